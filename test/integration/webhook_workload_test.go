@@ -2,6 +2,8 @@ package integration
 
 import (
 	"context"
+	"net/http"
+	"sync/atomic"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -191,6 +193,28 @@ func TestWebhookStampsTemplates(t *testing.T) {
 			expectEntries(a, 1)
 		}},
 	})
+}
+
+func TestWebhookOutlastsOneFailedRequest(t *testing.T) {
+	t.Parallel()
+	h := harness.New(t)
+	awaitWorkloadWebhook(h)
+	for _, verb := range []string{"get", "create"} {
+		secret := h.Secret(verb).With(undoKey, "A").Create()
+		h.Barrier()
+		var failed atomic.Bool
+		h.Proxy.SetHook(func(_ context.Context, r proxy.Request) proxy.Fault {
+			if r.Resource == "secrets" && r.Verb == verb && failed.CompareAndSwap(false, true) {
+				return proxy.Fault{Status: http.StatusInternalServerError}
+			}
+			return proxy.Fault{}
+		})
+		web := h.Deployment(verb).Mounts(secret).WithSnapshots().Create()
+		if stamps := web.Stamps(); len(stamps) != 1 || !failed.Load() {
+			t.Errorf("got the stamps %v, and a %s failed: %t", stamps, verb, failed.Load())
+		}
+		web.ExpectTemplateChanges(0)
+	}
 }
 
 func TestWebhookHasNoEffectOnDryRunsAndNeverBlocks(t *testing.T) {

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -14,10 +17,14 @@ import (
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/monitor"
 	"github.com/configrev/configrev/pkg/internal/planner"
+	"github.com/configrev/configrev/pkg/internal/queue"
 	"github.com/configrev/configrev/pkg/internal/scope"
 )
 
-const loadPoll = 20 * time.Millisecond
+const (
+	loadPoll       = 20 * time.Millisecond
+	admissionTries = 3
+)
 
 // Admit returns the JSON patch for a user's write of a workload, or nil. The request's Old and Declared must be set,
 // and the graph must have synced.
@@ -36,9 +43,28 @@ func (r *Executor) Admit(ctx context.Context, w *workload.Workload, request plan
 	if w = r.graph.Translate(w); r.graph.WorkloadSkipReason(w) != "" {
 		return nil, nil
 	}
-	f := r.newFacts(w)
 	if request.Old != nil {
 		request.Old = r.graph.Translate(request.Old)
+	}
+	// A write that is admitted as it is may give its pods unproven content, so one failed request must not cause that.
+	for try := 1; ; try++ {
+		f := r.newFacts(w)
+		patch, err := r.admit(ctx, w, f, request)
+		unread := slices.ContainsFunc(f.Sources, func(s *planner.Source) bool { return mayPass(s.Err) })
+		if (!mayPass(err) && !unread) || try == admissionTries || ctx.Err() != nil {
+			return patch, err
+		}
+	}
+}
+
+// mayPass reports whether a request failed for a cause that may be over at the next try.
+func mayPass(err error) bool {
+	return errors.Is(err, queue.ErrStale) || apierrors.IsInternalError(err) || apierrors.IsConflict(err) ||
+		apierrors.IsServiceUnavailable(err) || utilnet.IsProbableEOF(err)
+}
+
+func (r *Executor) admit(ctx context.Context, w *workload.Workload, f *planner.Facts, request planner.Admission) ([]byte, error) {
+	if request.Old != nil {
 		f.History, f.Status = r.History(request.Old)
 	} else {
 		request.Orphans = r.graph.Entries(w.Namespace, "")
