@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -36,7 +37,9 @@ func (r *Executor) newFacts(w *workload.Workload) *planner.Facts {
 	policy := settings.PolicyOf(w.Settings.Protection, namespace.Protection, config)
 	policy.WatchesPods = policy.WatchesPods || w.Settings.FailWhen != "" || w.Settings.Check != nil
 	f := &planner.Facts{Config: config, Workload: w, Namespace: namespace, Policy: policy, Pauses: r.pausesOf(w)}
-	f.HelmRecords = r.helmRecordsOf(w, policy.Guarded())
+	if r.readsHook(w) {
+		f.HelmRecords = r.helmRecordsOf(w)
+	}
 	if stored := r.graph.ConfigStatus(w); stored != nil {
 		f.Stored = stored.Status
 	}
@@ -79,6 +82,10 @@ func (r *Executor) gather(ctx context.Context, w *workload.Workload, since time.
 			return nil, err
 		}
 		s.Divergence = f.DivergenceOf(s, downtime)
+	}
+	isBehind := func(s *planner.Source) bool { return len(s.DiffFromRunning.Keys) > 0 }
+	if f.HelmRecords == nil && f.Policy.Guarded() && slices.ContainsFunc(f.Sources, isBehind) {
+		f.HelmRecords = r.helmRecordsOf(w)
 	}
 	for _, class := range w.ProviderClasses {
 		if s := f.RotationOf(class, r.graph.Pods(w), r.graph.Mounts); s != nil {
@@ -162,7 +169,7 @@ func (r *Executor) readSource(
 	key, stamp := read.In(w.Namespace), w.Template.Marks.Stamp(read.Ref)
 	s, present := r.ReadSource(ctx, key, since)
 	s.Read, s.UsesSnapshot = read, usesSnapshot
-	if usesSnapshot && stamp != "" && stamp != s.Version && r.graph.Snapshot(key, stamp) == nil {
+	if usesSnapshot && source.IsReal(stamp) && stamp != s.Version && r.graph.Snapshot(key, stamp) == nil {
 		named := s.Revisions.Find(stamp)
 		s.SnapshotLost = named == nil || named.Detached
 	}

@@ -12,14 +12,14 @@ import (
 )
 
 func (r *Executor) readsHook(w *workload.Workload) bool {
-	return slices.ContainsFunc(w.Reads, func(read workload.Read) bool {
+	return w.Release != nil && slices.ContainsFunc(w.Reads, func(read workload.Read) bool {
 		s := r.graph.Source(read.In(w.Namespace))
 		return s != nil && s.HelmHook
 	})
 }
 
-func (r *Executor) helmRecordsOf(w *workload.Workload, guarded bool) (records []*api.Source) {
-	if w.Release == nil || (!guarded && !r.readsHook(w)) {
+func (r *Executor) helmRecordsOf(w *workload.Workload) (records []*api.Source) {
+	if w.Release == nil {
 		return nil
 	}
 	for _, namespace := range w.Release.Storage {

@@ -47,15 +47,16 @@ func (r *Executor) stagesLocked(key source.Key, state planner.SourceState) *plan
 		c.staged = slices.Delete(c.staged, i, i+1)
 	}
 	if roll.Stages == nil {
-		readers := slices.DeleteFunc(r.graph.Readers(key), func(w *workload.Workload) bool {
-			return r.graph.WorkloadSkipReason(w) != ""
-		})
-		roll.Stages = planner.NewStages(r.InStageOrder(readers), state.Protected, func(uid types.UID) planner.Part {
+		roll.Stages = planner.NewStages(r.InStageOrder(r.managedReaders(key)), state.Protected, func(uid types.UID) planner.Part {
 			return cmp.Or(c.all[uid], &Pass{}).partIn(key.Ref, state)
 		})
 	}
 	c.staged = slices.Insert(c.staged[:min(len(c.staged), rememberedStages-1)], 0, roll)
 	return roll.Stages
+}
+
+func (r *Executor) managedReaders(key source.Key) []*workload.Workload {
+	return slices.DeleteFunc(r.graph.Readers(key), func(w *workload.Workload) bool { return r.graph.WorkloadSkipReason(w) != "" })
 }
 
 // InStageOrder takes workloads in the order of their names. Among protected ones, those that a failure would cost least
@@ -73,14 +74,12 @@ func (r *Executor) InStageOrder(workloads []*workload.Workload) []*workload.Work
 
 // orderAmongReaders returns a workload and the readers of some sources, in the order of their stages.
 func (r *Executor) orderAmongReaders(w *workload.Workload, refs ...source.Ref) []*workload.Workload {
-	readers := []*workload.Workload{w}
+	var readers []*workload.Workload
 	for _, ref := range refs {
-		for _, other := range r.graph.Readers(ref.In(w.Namespace)) {
-			if other.UID != w.UID && r.graph.WorkloadSkipReason(other) == "" {
-				readers = append(readers, other)
-			}
-		}
+		readers = append(readers, r.managedReaders(ref.In(w.Namespace))...)
 	}
+	// During admission, w is newer than the graph's node.
+	readers = append(slices.DeleteFunc(readers, func(other *workload.Workload) bool { return other.UID == w.UID }), w)
 	slices.SortFunc(readers, func(a, b *workload.Workload) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind.Name, b.Kind.Name))
 	})

@@ -20,7 +20,7 @@ func (f *Facts) CoverageOf(s *Source) Coverage {
 	gap := func(why, setting string) Coverage { return Coverage{Gap: why, Setting: setting} }
 	refusal, _, _ := strings.Cut(f.Refusal(s), "; ")
 	switch {
-	case !f.Policy.Protected && !f.Policy.UndoOnFailure:
+	case !f.Policy.Guarded():
 		return gap("the workload is not protected", settings.ProtectKey+`: "true"`)
 	case !f.Policy.UndoOnFailure:
 		return gap("its "+settings.OnFailureKey+" is not undo", settings.OnFailureKey+": undo")

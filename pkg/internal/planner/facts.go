@@ -24,7 +24,7 @@ type Facts struct {
 	Namespace settings.Namespace
 	Policy    settings.Policy
 	Pauses    Pauses
-	// HelmRecords are those of the workload's release, newest first. They are left out unless it is guarded, or reads a hook.
+	// HelmRecords are those of the workload's release, newest first. They are left out unless a gate may need them.
 	HelmRecords []*api.Source
 	// HasPlace means that the leader has given it a place under --max-concurrent-rolls.
 	HasPlace bool

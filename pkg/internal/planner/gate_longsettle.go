@@ -50,4 +50,11 @@ func (s *Source) firstChange() time.Time {
 	return s.Since.Time
 }
 
-func (s *Source) lastChange() time.Time { return latest(s.Since.Time, s.LastWrite) }
+// lastChange is when the source was last written. A change that no watch showed has a Since from the start of this
+// process, which to the plugin is always now, so the time in its managedFields is taken instead.
+func (s *Source) lastChange() time.Time {
+	if s.Since.Order == 0 && !s.Written.IsZero() {
+		return latest(s.Written, s.LastWrite)
+	}
+	return latest(s.Since.Time, s.LastWrite)
+}

@@ -29,10 +29,6 @@ func checkSettle(f *Facts, _ *Source) *objection {
 			wait = max(settle, syncTime)
 		}
 		changed := s.lastChange()
-		if s.Since.Order == 0 && !s.Written.IsZero() {
-			// No watch showed the change, so it is dated at the start of this process. To the plugin that is always now.
-			changed = latest(s.Written, s.LastWrite)
-		}
 		// The API server's clock may be ahead of this one.
 		if s.Excluded == "" && !changed.After(f.Now) {
 			quiet = latest(quiet, changed.Add(wait))

@@ -2,10 +2,14 @@ package planner
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/event"
 )
+
+// longestApply is how far apart the writes of one apply are taken to be at most.
+const longestApply = 30 * time.Second
 
 // checkStage has a reader wait until those of the earlier stages are healthy on the new content, and baked.
 func checkStage(f *Facts, s *Source) *objection {
@@ -16,12 +20,12 @@ func checkStage(f *Facts, s *Source) *objection {
 		return &objection{why: "the staged roll waits for " + s.WaitsFor, reason: event.RollDelayed}
 	}
 	// One apply gives its workloads the new name one after another. The other reader may also keep the old name for good.
-	if until := s.Since.Time.Add(longestSettle); s.OnOldName != "" && until.After(f.Now) {
+	if until := s.Since.Time.Add(longestApply); s.OnOldName != "" && until.After(f.Now) {
 		return &objection{why: s.OnOldName + " goes first, and may be about to get the same name", until: until}
 	}
 	// Sources that changed together may work only together, so a trial of one alone could fail for no fault of its own.
 	for _, other := range f.Sources {
-		together := other.Since.Time.Sub(s.Since.Time).Abs() <= longestSettle
+		together := other.Since.Time.Sub(s.Since.Time).Abs() <= longestApply
 		if together && other.WaitsFor != "" && f.mayHoldBack(other) && !other.DiffFromRunning.Same() && !s.isGoingBack() &&
 			f.distrust(other) == nil && f.Refusal(other) == "" {
 			why := fmt.Sprintf("it changed together with %s, whose staged roll waits for %s", other.Ref, other.WaitsFor)
