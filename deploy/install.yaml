@@ -387,6 +387,11 @@ spec:
                         required:
                         - pod
                         type: object
+                      overtaken:
+                        description: |-
+                          Overtaken means that the pods read a source itself, and that it had changed
+                          again. They may have failed on either content, so no Secret is quarantined.
+                        type: boolean
                       summary:
                         description: Summary is a clause, such as "made no progress
                           in time".
@@ -510,6 +515,11 @@ spec:
                           required:
                           - pod
                           type: object
+                        overtaken:
+                          description: |-
+                            Overtaken means that the pods read a source itself, and that it had changed
+                            again. They may have failed on either content, so no Secret is quarantined.
+                          type: boolean
                         summary:
                           description: Summary is a clause, such as "made no progress
                             in time".

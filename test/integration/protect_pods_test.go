@@ -76,7 +76,33 @@ func TestProtectGivesNewPodsProvenContent(t *testing.T) {
 			s.replacePod(web, "B")
 		}
 	}
+	appears := func(kind harness.SourceKind, protect func(*scene, ...*harness.Workload)) func(*scene) {
+		return func(s *scene) {
+			extra := s.Source(kind, s.name+"-extra").With("extra", kubelet.Crash)
+			reader := func(name string) *harness.Workload {
+				return s.reader(name).Reads(extra, harness.Reference{Optional: true})
+			}
+			a, b := reader("a"), reader("b")
+			protect(s, a, b)
+			extra.Create()
+			s.waitTakenBack("A", a)
+			s.waitQuarantined(a, b)
+			s.replacePod(a, "A")
+			s.replacePod(b, "A")
+			b.SetImage("app:2")
+			b.WaitRolledOut()
+			late := reader("late").Create()
+			s.waitRuns("A", late)
+			s.replacePod(b, "A")
+			s.restartsOnce("good A", func() { extra.Edit("extra", "good") }, a, b, late)
+			s.expectReadOnlyBy(kubelet.Crash, a)
+			s.expectNoEvents("RevisionLost", "SnapshotMissed")
+		}
+	}
 	playScenes(t, scenes{
+		"an optional ConfigMap appears":  appears(harness.ConfigMap, (*scene).protect),
+		"an optional Secret appears":     appears(harness.Secret, (*scene).protect),
+		"one appears under the label":    appears(harness.ConfigMap, (*scene).protectFromCreation),
 		"the first edit, without stamps": firstEdit((*scene).protect),
 		"the first edit, with stamps":    firstEdit((*scene).protectStamped),
 		"created under the label":        firstEdit((*scene).protectFromCreation),

@@ -36,9 +36,8 @@ func (r *Executor) ProvenFor(pod *corev1.Pod) (given []*api.Revision) {
 	for _, read := range workload.ReadsOf(&pod.Spec) {
 		key := read.In(pod.Namespace)
 		chosen := choose(planner.NewPod{Read: read, Revisions: r.graph.History(key)})
-		if chosen != nil && slices.ContainsFunc(r.graph.Snapshots(key), func(s *api.Snapshot) bool {
-			return s.Name == chosen.Proof.Snapshot && !s.Terminating
-		}) {
+		isItsSnapshot := func(s *api.Snapshot) bool { return s.Name == chosen.Proof.Snapshot && !s.Terminating }
+		if chosen != nil && (chosen.Version == source.Absent || slices.ContainsFunc(r.graph.Snapshots(key), isItsSnapshot)) {
 			given = append(given, chosen)
 		}
 	}

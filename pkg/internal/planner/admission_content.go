@@ -72,7 +72,7 @@ func (p *builder) versionAtAdmission(s *Source, had format.State, write format.P
 	case distrusted:
 		stay = cmp.Or(s.Runs, p.versionToStartOn(s))
 	}
-	if s.Revisions.Find(stay) == nil || s.Unfit[stay] {
+	if !p.canRun(s, stay) || s.Unfit[stay] {
 		return s.Version
 	}
 	return stay
@@ -89,7 +89,8 @@ func (p *builder) leavesFailedContent(s *Source, had format.State, write format.
 }
 
 // versionToStartOn returns what a new workload gets in the place of distrusted content, or "". That is the fallback or,
-// where no reader has proven anything, the newest revision that is valid and was not halted.
+// where no reader has proven anything, the newest revision that is valid and was not halted. Failing that, it does
+// without an optional source.
 func (f *Facts) versionToStartOn(s *Source) string {
 	if fallback := s.Revisions.Fallback(); fallback != nil && f.mayHoldBack(s) {
 		return fallback.Version
@@ -99,6 +100,9 @@ func (f *Facts) versionToStartOn(s *Source) string {
 		if f.MayStartOnOlder(s) && r.Version != s.Version && trusted {
 			return r.Version
 		}
+	}
+	if f.canRun(s, source.Absent) {
+		return source.Absent
 	}
 	return ""
 }

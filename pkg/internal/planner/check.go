@@ -123,7 +123,7 @@ func (p *builder) checked(check *configrev.Check) []*decision {
 
 func (p *builder) hasBaselines(check *configrev.Check) bool {
 	return !slices.ContainsFunc(p.checked(check), func(d *decision) bool {
-		return d.Revisions.Find(d.record.baseline()) == nil || d.MustStayLive
+		return !p.canRun(d.Source, d.record.baseline()) || d.MustStayLive
 	})
 }
 
@@ -145,7 +145,7 @@ func (p *builder) checkPodOf(check *configrev.Check) *CheckPod {
 			// The roll will leave this source behind.
 			version = d.runs
 		}
-		if d.Revisions.Find(version) != nil && !d.MustStayLive {
+		if p.canRun(d.Source, version) && !d.MustStayLive {
 			pod.Versions[d.Ref] = version
 		}
 	}

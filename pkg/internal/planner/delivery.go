@@ -32,6 +32,12 @@ func (f *Facts) mayHoldBack(s *Source) bool {
 	return f.Policy.Guarded() && (s.Rewindable || byDefault) && f.canMountSnapshot(s)
 }
 
+// canRun reports whether the pods can be given a version: one that has a revision or, in the place of an optional source
+// that has appeared, nothing at all.
+func (f *Facts) canRun(s *Source, version string) bool {
+	return s.Revisions.Find(version) != nil || (version == source.Absent && !s.Required && f.mayHoldBack(s))
+}
+
 // needsSnapshot reports whether a template that is stamped with a version must name its snapshot.
 func (f *Facts) needsSnapshot(s *Source, version string) bool {
 	return f.wantsSnapshot(s) || (f.mayHoldBack(s) && version != s.Version)
@@ -46,7 +52,7 @@ func (f *Facts) podWebhookSees() bool {
 func (f *Facts) newPodsGet(d *decision) string {
 	heldBack := d.gate != nil && (d.Quarantined || d.status == Invalid || d.status == Held)
 	if !f.podWebhookSees() || !f.mayHoldBack(d.Source) || (!f.wantsSnapshot(d.Source) && !heldBack) ||
-		!source.IsReal(d.record.Proven) {
+		d.record.Proven == source.Unknown {
 		return ""
 	}
 	return d.record.Proven
@@ -79,7 +85,7 @@ func (p NewPod) Snapshot() *api.Revision {
 		// Its template is on trial, and the ConfigStatus may not show that yet.
 		return nil
 	case r == nil || r.Proof == nil || r.HaltedAt != "" || p.Ran == p.Status.Replaces:
-		r = p.Revisions.Find(p.Status.NewPods)
+		r = p.orAbsent(p.Revisions.Find(p.Status.NewPods))
 	}
 	if r == present && p.Kind == source.Secret {
 		return nil
@@ -95,12 +101,20 @@ func (p NewPod) Fallback() *api.Revision {
 	if present.Quarantine == nil && !invalid {
 		return nil
 	}
-	return p.ifItFits(p.Revisions.Fallback())
+	return p.ifItFits(p.orAbsent(p.Revisions.Fallback()))
+}
+
+// orAbsent stands in for the revision of an optional source of which nothing but its absence is proven.
+func (p NewPod) orAbsent(r *api.Revision) *api.Revision {
+	if r != nil || p.Required || p.Status.NewPods != source.Absent {
+		return r
+	}
+	return &api.Revision{Source: p.Ref, Version: source.Absent, Proof: &api.Proof{Snapshot: p.AbsentName()}}
 }
 
 // ifItFits keeps a pod from a snapshot on which it could not start.
 func (p NewPod) ifItFits(r *api.Revision) *api.Revision {
-	if r == nil || r.Proof == nil || !r.Proof.HasKeys(p.Named) {
+	if r == nil || r.Proof == nil || (r.Version != source.Absent && !r.Proof.HasKeys(p.Named)) {
 		return nil
 	}
 	return r

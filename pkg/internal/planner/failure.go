@@ -14,7 +14,9 @@ import (
 // failTrial stores the failure with its evidence, keeps the content from other readers, and moves the workload on.
 func (p *builder) failTrial(trial *configrev.Trial, unproven []*decision, fault string, evidence *configrev.Evidence) {
 	trial.Phase, trial.HealthySince = configrev.TrialFailed, nil
-	trial.Failure = &configrev.Failure{At: *seconds(p.Now), Summary: fault, Evidence: evidence}
+	trial.Failure = &configrev.Failure{
+		At: *seconds(p.Now), Summary: fault, Evidence: evidence, Overtaken: slices.ContainsFunc(unproven, (*decision).isOvertaken),
+	}
 	for _, d := range p.suspects(trial, unproven) {
 		// A Secret is quarantined only once the old one is known to work still.
 		switch held := p.mayHoldBack(d.Source); {
@@ -53,7 +55,7 @@ func (p *builder) quarantine(trial *configrev.Trial, s *Source, version string) 
 	q := &api.Quarantine{Release: trial.Cause == configrev.CauseRelease, With: map[string]string{}}
 	for _, d := range p.decisions {
 		with := versionIn(trial.Contents, d.Ref)
-		if with == "" && d.waitsLong() && source.IsReal(d.Version) {
+		if with == "" && d.gate != nil && source.IsReal(d.Version) {
 			// The pods may have read that content live, or may have failed for lack of it.
 			with = d.Version
 		}
@@ -113,7 +115,7 @@ func (p *builder) moveOn(trial *configrev.Trial, unproven []*decision) bool {
 // would overwrite a source that has changed again, and start a loop with a tool that has undone one already.
 func (p *builder) mayTakeBack(d *decision) bool {
 	restorable := d.Rewindable && d.next.Overwrites == 0 && d.gate == nil
-	return d.Revisions.Find(d.record.baseline()) != nil && (p.mayHoldBack(d.Source) || restorable)
+	return p.canRun(d.Source, d.record.baseline()) && (p.mayHoldBack(d.Source) || restorable)
 }
 
 // tryOtherContent is for a release or a new workload, which is never sent back to what an older image ran. A new
@@ -200,7 +202,7 @@ func (p *builder) followTakenBack(trial *configrev.Trial) {
 		return versionIn(trial.TakenBackTo, d.Ref) == ""
 	})
 	secrets := slices.DeleteFunc(slices.Clone(back), func(d *decision) bool {
-		return d.Kind != source.Secret || !p.mayHoldBack(d.Source)
+		return d.Kind != source.Secret || !p.mayHoldBack(d.Source) || trial.Failure.Overtaken
 	})
 	pods := p.currentPods()
 	healthyFor, healthy := p.healthyFor(trial)

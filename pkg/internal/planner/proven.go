@@ -63,6 +63,9 @@ func (f *Facts) RecordOf(s *Source, states format.States) Record {
 	switch fallback := s.Revisions.Fallback(); {
 	case !record.Known:
 		return Record{}
+	case record.Proven == source.Absent:
+		// No revision says whether its pods were ever healthy without the source.
+		record.Proven = ""
 	case state.Phase == format.Rolled && entry == nil && fallback != nil:
 		// That entry has been deleted too.
 		record.Proven = fallback.Version
@@ -139,6 +142,9 @@ func (p *builder) beginRecord(d *decision) {
 	runs := cmp.Or(d.Revisions.Find(d.runs), &api.Revision{})
 	staysBehind := d.status.Stale() && (d.gate == nil || d.gate.class == refuses) && d.status != Due
 	switch {
+	case d.runs == source.Absent && (!p.Status.Healthy || p.Status.Replicas == 0):
+		// One apply may make the workload a moment before its optional source, and it may never work without that.
+		d.record.Proven = ""
 	case runs.Proof != nil && d.DiffFromRunning.Same():
 	case runs.HaltedAt != "" && runs.Proof == nil && d.runs == d.Version, p.cameUnproven(d.Source, d.runs):
 		// It came by content that is suspect, or on trial elsewhere, while the workload webhook did not answer.
@@ -179,6 +185,11 @@ func (d *decision) isUnproven() bool {
 	}
 	// A template that names old content, and no snapshot of it, does not give its pods that content.
 	return d.next.InFlight() || d.UsesSnapshot || d.DiffFromRunning.Same()
+}
+
+// isOvertaken reports whether the template's pods read the source itself, and it no longer holds what the template runs.
+func (d *decision) isOvertaken() bool {
+	return d.Mounted && !d.UsesSnapshot && d.Version != source.Absent && !d.DiffFromRunning.Same()
 }
 
 // noteProof makes sure that the proven revision says so, and has the snapshot that new pods are given.

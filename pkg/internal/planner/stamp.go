@@ -143,7 +143,7 @@ func (p *builder) stamp(due []*decision) {
 			b.keep(d.Source, d.next)
 		case staysBehind && d.runs == d.record.Replaces && d.Revisions.Find(d.record.Proven) != nil:
 			b.set(d.Source, d.record.Proven, format.State{Seen: d.record.Proven})
-		case unchanged || (staysBehind && d.DiffFromRunning.Known && source.IsReal(d.runs)):
+		case unchanged || (staysBehind && d.DiffFromRunning.Known && p.canRun(d.Source, d.runs)):
 			// This roll moves the pods to snapshots. Content that they were kept from is not to come with it.
 			d.next.Diverged = ""
 			b.set(d.Source, d.runs, d.next)

@@ -82,7 +82,7 @@ func (p *builder) entryToReturnTo(versions map[*decision]string) *api.Entry {
 			_, hasSnapshot := entry.Template.Marks.Snapshots()[d.Ref]
 			ran := Runs(entry, d.Ref)
 			switch {
-			case !d.decided() || !source.IsReal(want):
+			case !d.decided() || (!source.IsReal(want) && !p.canRun(d.Source, want)):
 				return false
 			case hasSnapshot || !p.needsSnapshot(d.Source, want):
 				return ran != want || hasSnapshot != p.needsSnapshot(d.Source, want)

@@ -240,15 +240,24 @@ func (p *builder) followFailedTrial(trial *configrev.Trial, unproven []*decision
 }
 
 // passTrial makes the contents proven, and lifts a halt that this workload's own failure on them had caused.
+// If the pods crash on a Secret, it is corrected, and they restart on the correction, their health says nothing about
+// the content that was on trial. So overtaken content is proven only by a pod that has run since before that edit.
 func (p *builder) passTrial(unproven []*decision) {
+	outcome := configrev.OutcomePassed
 	for _, d := range unproven {
-		d.record, d.noCanary = Record{Proven: d.runs, Known: true}, false
 		p.clearWitness(d)
+		// A pod's times are cut to whole seconds.
+		startedOnIt := func(pod api.PodStatus) bool { return pod.Ready && !pod.LastStart.Add(time.Second).After(d.firstChange()) }
+		if d.isOvertaken() && !slices.ContainsFunc(p.currentPods(), startedOnIt) {
+			outcome = configrev.OutcomeSuperseded
+			continue
+		}
+		d.record, d.noCanary = Record{Proven: d.runs, Known: true}, false
 		if r := d.Revisions.Find(d.runs); r != nil && r.HaltedAt == p.Workload.String() && p.Policy.Guarded() {
 			p.note(d.Source, d.runs, api.Notes{Lift: true})
 		}
 	}
-	p.endTrial(configrev.OutcomePassed)
+	p.endTrial(outcome)
 }
 
 func (p *builder) clearWitness(d *decision) {

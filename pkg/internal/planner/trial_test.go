@@ -350,3 +350,50 @@ func TestATrialEndsWhenItsTemplateIsBackOnProvenContent(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// The workload is on trial for b of a Secret, which its pods read themselves, when c comes and has to wait its turn.
+func overtaken(t *testing.T) *passes {
+	m := &passes{steps: []step{useSecret(t), rolled(a), provenA, holds(b, 50)}}
+	m.after(1)
+	m.after(1)
+	m.steps = append(m.steps, holds(c, 110), staged, func(x *scene) { x.s.WaitsFor = "deployment/api" })
+	return m
+}
+
+func TestASecretIsNotBlamedOnceAnotherHasOvertakenIt(t *testing.T) {
+	m := overtaken(t)
+	m.after(20, crashed)
+	for range 3 {
+		m.after(40, func(p *api.PodStatus) { p.Snapshots = map[string]string{key: a} })
+	}
+	m.expectRolls(t, b, a)
+	if status := m.last.ConfigStatus; m.quarantine != nil || status.Trial != nil {
+		t.Errorf("the quarantine is %v, and the open trial %+v", m.quarantine, status.Trial)
+	}
+}
+
+func TestOvertakenContentIsProvenOnlyByAPodThatStartedOnIt(t *testing.T) {
+	for started, want := range map[int]string{105: b, 115: a} {
+		t.Run(fmt.Sprint("started at ", started), func(t *testing.T) {
+			m := overtaken(t)
+			m.steps = append(m.steps, complete, running(started))
+			for range 3 {
+				m.after(70)
+			}
+			if status := m.last.ConfigStatus; status.Sources[0].Proven != want || status.Trial != nil {
+				t.Errorf("it has proven %s, want %s; the open trial is %+v", status.Sources[0].Proven, want, status.Trial)
+			}
+		})
+	}
+}
+
+func TestAbsenceIsProvenOnlyByHealthyPods(t *testing.T) {
+	for healthy, want := range map[bool]string{true: source.Absent, false: ""} {
+		_, p := play(adopted(source.Absent), protected, func(x *scene) {
+			x.s.Required, x.s.Version, x.s.Object, x.Status.Healthy = false, source.Absent, nil, healthy
+		})
+		if got := p.ConfigStatus.Sources[0].Proven; got != want {
+			t.Errorf("with healthy pods %t it has proven %q, want %q", healthy, got, want)
+		}
+	}
+}

@@ -22,6 +22,9 @@ import (
 // Snapshot returns the name of a version's snapshot, which it makes if need be.
 // A template is about to name it, so it also reserves the revision.
 func (s *Store) Snapshot(ctx context.Context, key source.Key, version string) (string, error) {
+	if version == source.Absent {
+		return key.AbsentName(), nil
+	}
 	if s.graph.Config().DryRun {
 		if snapshot := s.graph.Snapshot(key, version); snapshot != nil {
 			return snapshot.Name, nil

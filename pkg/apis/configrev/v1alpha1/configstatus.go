@@ -337,6 +337,12 @@ type Failure struct {
 	// +optional
 	Elsewhere bool `json:"elsewhere,omitempty"`
 
+	// Overtaken means that the pods read a source itself, and that it had changed
+	// again. They may have failed on either content, so no Secret is quarantined.
+	//
+	// +optional
+	Overtaken bool `json:"overtaken,omitempty"`
+
 	// +optional
 	Evidence *Evidence `json:"evidence,omitempty"`
 }

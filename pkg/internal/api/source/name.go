@@ -29,6 +29,9 @@ func (r Ref) SnapshotNames(version string) []string {
 	return []string{r.RevisionName(version), r.suffixed("-" + version + "-snapshot")}
 }
 
+// AbsentName is what a pod mounts in the place of an optional source that it is to do without. No object has that name.
+func (r Ref) AbsentName() string { return r.suffixed("-" + Absent + "-snapshot") }
+
 func (r Ref) suffixed(suffix string) string {
 	return shorten(r.Name, "-", validation.DNS1123SubdomainMaxLength-len(suffix)) + suffix
 }
