@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/configrev/configrev/test/harness"
@@ -36,6 +37,15 @@ func TestHistorySaysWhoWroteAndWhoTookBack(t *testing.T) {
 	web.WaitRunning(app, "color", "green")
 	green := app.WaitRecorded()
 	pluginSays(h, "why deploy/web", " (test) at")
+	// The annotation is still on the source, and is about none of the later edits.
+	app.Edit("color", "grey")
+	web.WaitRunning(app, "color", "grey")
+	app.Edit("color", "green")
+	web.WaitRunning(app, "color", "green")
+	app.WaitRecorded()
+	if out := pluginSays(h, "history cm/app"); strings.Count(out, "ticket") != 1 {
+		t.Errorf("the cause of one edit is not given once:\n%s", out)
+	}
 	pluginSays(h, "rollback cm/app --to "+red)
 	web.WaitEvent("Rolled", "configmap/app was taken back by ", " (configrev) at", "rollback")
 	pluginSays(h, "history cm/app", green+" was taken back by ", blue+" was taken back by kubectl at")

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -31,6 +32,8 @@ type Write struct {
 	User    string `json:"user,omitempty"`
 	// Cause is the source's kubernetes.io/change-cause or, in an Undo, how the undo was made.
 	Cause string `json:"cause,omitempty"`
+	// EarlierCause has the annotation instead if it is left over from an earlier write, and so does not explain this one.
+	EarlierCause string `json:"earlierCause,omitempty"`
 }
 
 // Bounded returns the write with its texts cut to one short line each.
@@ -38,7 +41,17 @@ func (w Write) Bounded() Write {
 	return Write{
 		Time: w.Time.UTC().Truncate(time.Second), Manager: intern(oneLine(w.Manager, longestName)),
 		User: oneLine(w.User, longestName), Cause: oneLine(w.Cause, longestCause),
+		EarlierCause: oneLine(w.EarlierCause, longestCause),
 	}
+}
+
+// After returns the write as the one that follows a revision's, which may be nil. The annotation stays on a source
+// until somebody changes it, so a cause that the last write had too is not taken for this one's.
+func (w Write) After(last *Revision) Write {
+	if last != nil && last.Written != nil && w.Bounded().Cause == cmp.Or(last.Written.Cause, last.Written.EarlierCause) {
+		w.Cause, w.EarlierCause = "", w.Cause
+	}
+	return w
 }
 
 func oneLine(text string, most int) string {

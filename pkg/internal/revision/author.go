@@ -114,7 +114,8 @@ func (seen *liveSource) changedPaths() []ownership.Path {
 // author, and the undo gets the user if admission saw one.
 func (s *Store) noteWriter(patch *kube.MetaPatch, seen *liveSource, r, was *api.Revision, when dating) {
 	if was == nil || was.Version != r.RestoredOver {
-		patch.Annotate(api.WrittenAnnotation, "", s.writeOf(seen, was, when).Annotation())
+		write := s.writeOf(seen, was, when).After(s.graph.History(r.Key()).Latest())
+		patch.Annotate(api.WrittenAnnotation, "", write.Annotation())
 		return
 	}
 	undos := slices.Clone(r.Undos)

@@ -85,7 +85,7 @@ func (s *Store) createCurrent(
 		meta := revisionMeta(seen.node.Key(), version, seen.node.Backup, when)
 		meta.Labels[api.CurrentLabel], meta.Labels[api.LatestLabel] = "true", "true"
 		meta.Annotations[api.SequenceAnnotation] = strconv.FormatInt(history.NextSequence(), 10)
-		meta.Annotations[api.WrittenAnnotation] = s.writeOf(seen, history.Current(), when).Annotation()
+		meta.Annotations[api.WrittenAnnotation] = s.writeOf(seen, history.Current(), when).After(history.Latest()).Annotation()
 		if seen.immutable {
 			meta.Annotations[api.ImmutableAnnotation] = "true"
 		}
