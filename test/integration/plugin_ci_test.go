@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/configrev/configrev/test/harness"
 	"github.com/configrev/configrev/test/kubelet"
@@ -72,12 +73,16 @@ func TestPluginWait(t *testing.T) {
 	app.WithAnnotation("updateMethod", "ignoreWhenShared").With("color", "grey").Apply()
 	pluginExits(h, 1, "wait cm/app --timeout=1m", "error: deployment/web on configmap/app: Shared")
 
-	// Once the undo has restored the source, the workload is healthy on the present content.
+	// Once the undo has restored the source, the workload is healthy on the present content. That fails a wait which
+	// began on the bad content, or which has the bad manifest, and no other.
 	solo.With("color", kubelet.Crash).Apply()
 	pluginExits(h, 1, "wait cm/solo --timeout=1m", "error: deployment/worker on configmap/solo")
 	solo.WaitContent("color", "red")
 	worker.WaitRunning(solo, "color", "red")
-	pluginExits(h, 1, "wait cm/solo --timeout=1m", "Undone")
+	worker.WaitEvent("Restored")
+	h.Idle()
+	pluginExits(h, 0, "wait cm/solo --timeout=1m", "1 workload is healthy")
+	pluginExits(h, 0, "wait deploy/worker --timeout=1m", "1 workload is healthy")
 	pluginExits(h, 1, "wait --timeout=1m"+pluginFile(h, solo.Manifest()), "Undone")
 	solo.With("color", "red").Apply()
 	pluginExits(h, 0, "wait --timeout=1m"+pluginFile(h, solo.Manifest()))
@@ -149,5 +154,67 @@ func TestPluginPlanIsWhatHappens(t *testing.T) {
 	for _, w := range workloads {
 		rolls := slices.ContainsFunc(forecasts, func(f forecast) bool { return f.Workload == w.Ref() && f.Rolls })
 		w.ExpectTemplateChanges(map[bool]int{true: 1}[rolls])
+	}
+}
+
+// The API server decides: a forecast is right if the apply then changes the template exactly when it said so.
+func TestPluginPlanSeesWhatAnApplyRemoves(t *testing.T) {
+	t.Parallel()
+	h := pluginNew(harness.New(t))
+	h.Stop()
+	// This has each field for which the API server fills in a default.
+	const whole = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: NAME}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: NAME}}
+  template:
+    metadata: {labels: {app: NAME, tier: front}, annotations: {note: a}}
+    spec:
+      serviceAccountName: default
+      nodeSelector: {disk: ssd, zone: a}
+      terminationGracePeriodSeconds: 30
+      initContainers: [{name: init, image: init}]
+      containers:
+      - name: main
+        image: web:1
+        ports: [{containerPort: 80}]
+        resources: {requests: {cpu: 0.5}}
+        env: [{name: A, value: a}, {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]
+        readinessProbe: {httpGet: {port: 80}}
+        livenessProbe: {grpc: {port: 81}}
+        lifecycle: {preStop: {httpGet: {port: 80}}}
+      volumes:
+      - {name: a}
+      - {name: b, configMap: {name: app}}
+      - {name: c, secret: {secretName: db}}
+      - {name: d, hostPath: {path: /tmp}}
+      - {name: e, downwardAPI: {items: [{path: a, fieldRef: {fieldPath: metadata.name}}]}}
+      - {name: f, projected: {sources: [{serviceAccountToken: {path: a}}]}}
+      - {name: g, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}`
+	for name, first := range map[string][]string{"server": {"--server-side"}, "client": nil} {
+		manifest := strings.ReplaceAll(whole, "NAME", name)
+		h.OK(h.Kubectl.Apply(manifest, first...))
+		template := func() string {
+			d, err := h.Client.AppsV1().Deployments(h.Namespace).Get(h.Ctx, name, metav1.GetOptions{})
+			h.Must(err)
+			return d.Spec.Template.String()
+		}
+		for _, step := range []struct {
+			drop    string
+			changes bool
+		}{
+			{"", false}, {"terminationGracePeriodSeconds: 30", false}, {"{name: A, value: a}, ", true}, {", zone: a", true},
+			{", tier: front", true}, {", annotations: {note: a}", true}, {"readinessProbe: {httpGet: {port: 80}}", true},
+		} {
+			manifest = strings.Replace(manifest, step.drop, "", 1)
+			forecast := strings.Contains(pluginSays(h, "plan --server-side"+pluginFile(h, manifest)), "deployment/"+name+": changed")
+			before := template()
+			h.OK(h.Kubectl.Apply(manifest, "--server-side", "--force-conflicts"))
+			if changed := template() != before; forecast != step.changes || changed != step.changes {
+				t.Errorf("%s without %q: the forecast of a change was %t, and the fact %t", name, step.drop, forecast, changed)
+			}
+		}
 	}
 }

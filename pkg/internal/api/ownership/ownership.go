@@ -46,6 +46,19 @@ func (f Fields) Owners(paths ...Path) Fields {
 	return owners
 }
 
+// Covered returns the fields at or below the paths that some entry owns, wholly or in part.
+func (f Fields) Covered(paths ...Path) *fieldpath.Set {
+	covered := fieldpath.NewSet()
+	for _, entry := range f {
+		for field := range setOf(entry).All() {
+			for i := range field {
+				covered.Insert(field[:i+1].Copy())
+			}
+		}
+	}
+	return below(covered, paths)
+}
+
 // Applied reports whether any entry comes from a server-side apply.
 func (f Fields) Applied() bool { return slices.ContainsFunc(f, isApply) }
 

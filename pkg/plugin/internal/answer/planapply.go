@@ -19,6 +19,7 @@ import (
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/executor"
+	"github.com/configrev/configrev/pkg/internal/monitor"
 	"github.com/configrev/configrev/pkg/internal/scope"
 	"github.com/configrev/configrev/pkg/internal/validate"
 	"github.com/configrev/configrev/pkg/plugin/internal/diff"
@@ -38,6 +39,8 @@ func PlanApply(
 			var err error
 			if ref, isSource := o.Source(); isSource {
 				err = a.addSource(ctx, o, ref)
+			} else if o.IsNamespace() {
+				err = a.addNamespace(ctx, o)
 			} else if i := slices.IndexFunc(s.Kinds(), o.Is); i >= 0 {
 				err = a.addWorkload(ctx, o, s.Kinds()[i])
 			}
@@ -168,18 +171,21 @@ func (a *apply) addWorkload(ctx context.Context, o manifest.Object, kind *worklo
 	if err != nil {
 		return err
 	}
-	after, err := a.decodeWorkload(kind, merged)
+	raw, err := json.Marshal(merged)
+	if err != nil {
+		return err
+	}
+	after, _, err := workload.Decode(kind, raw, a.inventory.Graph.Config())
 	if err != nil {
 		return fmt.Errorf("%s: %w", o, err)
 	}
 	effect := effectCreated
 	if live != nil {
-		before, err := a.decodeWorkload(kind, live)
+		changes, err := manifest.ChangesTemplate(live, merged)
 		if err != nil {
 			return fmt.Errorf("%s: %w", o, err)
 		}
-		effect = effectUnchanged
-		if before.Template.Base != after.Template.Base {
+		if effect = effectUnchanged; changes {
 			effect = effectChanged
 		}
 	}
@@ -191,11 +197,11 @@ func (a *apply) addWorkload(ctx context.Context, o manifest.Object, kind *worklo
 	return nil
 }
 
-func (a *apply) decodeWorkload(kind *workload.Kind, o *unstructured.Unstructured) (*workload.Workload, error) {
-	raw, err := json.Marshal(o)
-	if err != nil {
-		return nil, err
+// addNamespace puts the namespace in the graph as it would be, since its settings are the defaults of all that is in it.
+func (a *apply) addNamespace(ctx context.Context, o manifest.Object) error {
+	_, merged, err := a.merge(ctx, o, monitor.Namespaces.Resource)
+	if err == nil {
+		a.inventory.Graph.Assume(api.NamespaceOf(merged, a.inventory.Graph.Config()))
 	}
-	w, _, err := workload.Decode(kind, raw, a.inventory.Graph.Config())
-	return w, err
+	return err
 }

@@ -261,24 +261,21 @@ func (a *awaited) judgeSource(ctx context.Context, item *ProgressItem, v *planne
 	// such as a halt, are still about the content before.
 	case current == nil || current.Version != v.Version:
 		item.set(outcomeWaiting, planner.Unrecorded, "the controller has not recorded the present content yet")
-	case latest != nil && latest != current && a.wasRestoredBefore(ctx, v, latest):
+	case latest != nil && latest != current && a.wasRestoredFromManifest(ctx, v, latest):
 		item.set(outcomeFailed, undone,
 			fmt.Sprintf("an undo took the source back from %s, its last edit, to %s", latest.Version, v.Version))
 	}
 }
 
-// wasRestoredBefore reports whether an undo restored a source that the user named, a short while before the wait
-// began. With a manifest there is no need to guess which content the user means.
-func (a *awaited) wasRestoredBefore(ctx context.Context, v *planner.Verdict, left *api.Revision) bool {
-	restored := v.Transition.From == format.Checking || v.Transition.From == format.Restored
-	if o, inManifest := a.manifests[v.Source]; inManifest && restored {
-		// If the edit only removed keys, then the restored source still has all that the manifest does.
-		content, err := a.inventory.Store.Content(ctx, left.Key(), left.Version)
-		return err == nil && o.Equals(content)
+// wasRestoredFromManifest reports whether an undo has restored a source, and left the very content of its manifest.
+// keysNotApplied misses that if the manifest only removed keys.
+func (a *awaited) wasRestoredFromManifest(ctx context.Context, v *planner.Verdict, left *api.Revision) bool {
+	o, inManifest := a.manifests[v.Source]
+	if !inManifest || (v.Transition.From != format.Checking && v.Transition.From != format.Restored) {
+		return false
 	}
-	// An undo restores no source that is shared or delivered as a snapshot, so there it was a person's rollback.
-	return restored && !v.Shared && !v.UsesSnapshot && slices.Contains(a.sources, v.Source) &&
-		time.Since(v.Since.Time) < event.Lifetime
+	content, err := a.inventory.Store.Content(ctx, left.Key(), left.Version)
+	return err == nil && o.Equals(content)
 }
 
 // failureOf tells of a roll that has failed since a time. After an undo the verdict no longer has the cause.

@@ -48,6 +48,34 @@ func TestPlanOfManifests(t *testing.T) {
 	}
 }
 
+func TestPlanTakesTheNamespaceFromTheManifests(t *testing.T) {
+	c := newCluster(t)
+	const paused = `{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {configrev.io/paused: "true"}}}`
+	c.prints("plan"+c.file(appConfigMap("green"), fmt.Sprintf(paused, "shop")), "deployment/web no - its namespace is paused")
+	c.prints("plan"+c.file(appConfigMap("green"), fmt.Sprintf(paused, "other")), "deployment/web at once")
+}
+
+func TestPlanOfACustomKindThatDropsAField(t *testing.T) {
+	c := newCluster(t)
+	c.Install("argoproj.io/v1alpha1", "Rollout")
+	const rollout = `{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {namespace: shop, name: api, %s},
+  spec: {template: {spec: {%s containers: [{name: main}]}}}}`
+	const fields = `managedFields: [{manager: helm, operation: Apply, fieldsV1: {"f:spec": {"f:template": {"f:spec": {"f:hostname": {}}}}}}]`
+	c.Put(settingsConfigMap(`{"workloadKinds": ["rollouts.argoproj.io"]}`), fmt.Sprintf(rollout, fields, "hostname: a,"))
+	file := c.file(fmt.Sprintf(rollout, "", ""))
+	c.prints("plan --server-side --field-manager=helm"+file, "rollout/api: changed")
+	if stdout, _, err := c.run("plan --server-side" + file); err != nil || strings.Contains(stdout, "changed") {
+		t.Errorf("for a field of another manager: %v\n%s", err, stdout)
+	}
+}
+
+func TestWaitMissesNoEmptyKey(t *testing.T) {
+	c := newCluster(t)
+	c.putReaders(reader{name: "web"})
+	_, stderr, _ := c.run("wait" + c.file(appConfigMap(`blue, debug: ""`)))
+	c.expect("wait", stderr, "does not hold what the manifest says (keys: debug)")
+}
+
 func TestPlanOfAKustomization(t *testing.T) {
 	c, dir := newCluster(t), t.TempDir()
 	kustomization := "configMapGenerator: [{name: app, literals: [color=green], options: {disableNameSuffixHash: true}}]"

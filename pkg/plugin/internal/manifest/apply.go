@@ -4,15 +4,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/client-go/applyconfigurations"
 	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/configrev/configrev/pkg/internal/api/ownership"
 )
@@ -32,12 +34,16 @@ func (a Applier) Apply(o Object, live *unstructured.Unstructured) (*unstructured
 		return wanted, nil
 	}
 	// kubectl adds an annotation of its own, so a manifest without any does not remove those of others.
-	keepMap(wanted, "metadata", "annotations")
-	last := []byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation])
-	if a.ServerSide {
-		last, live = nil, a.withoutDropped(wanted, live)
+	if value, _, _ := unstructured.NestedFieldNoCopy(wanted.Object, "metadata", "annotations"); value == nil {
+		wanted.SetAnnotations(map[string]string{})
 	}
-	raw, err := merge(last, wanted, live)
+	var raw []byte
+	var err error
+	if !a.ServerSide {
+		raw, err = merge([]byte(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), wanted, live)
+	} else if live, err = a.withoutDropped(wanted, live); err == nil {
+		raw, err = merge(nil, wanted, live)
+	}
 	if err != nil {
 		// The error of a merge may quote either object, and that may be a Secret.
 		return nil, fmt.Errorf("%s cannot be merged with the live object; kubectl apply --dry-run=server says why", o)
@@ -46,34 +52,48 @@ func (a Applier) Apply(o Object, live *unstructured.Unstructured) (*unstructured
 	return merged, merged.UnmarshalJSON(raw)
 }
 
-func keepMap(o *unstructured.Unstructured, path ...string) {
-	if value, _, _ := unstructured.NestedFieldNoCopy(o.Object, path...); value == nil {
-		// This fails only for metadata that is no map, and the object has a name.
-		_ = unstructured.SetNestedStringMap(o.Object, map[string]string{}, path...)
-	}
+// prunable is where a removal matters to a forecast. Elsewhere it would only lose the API server's defaults.
+var prunable = []ownership.Path{
+	{"data"}, {"binaryData"}, {"metadata", "labels"}, {"metadata", "annotations"}, {"spec", "template"},
 }
 
-// withoutDropped removes the keys, labels and annotations that only this field manager has set, and no longer does.
-func (a Applier) withoutDropped(wanted, live *unstructured.Unstructured) *unstructured.Unstructured {
-	live = live.DeepCopy()
-	fields := ownership.Fields(live.GetManagedFields())
-	isOther := func(e metav1.ManagedFieldsEntry) bool {
+// withoutDropped removes the fields that only this field manager has set, and that the manifest leaves out or changes.
+// A merge puts the changed ones back. They are removed first since some, such as a nodeSelector, are replaced whole.
+func (a Applier) withoutDropped(wanted, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	var own, others ownership.Fields
+	for _, e := range live.GetManagedFields() {
 		// kubectl takes over the fields of its own client-side applies.
-		return e.Manager != a.FieldManager && (a.FieldManager != "kubectl" || e.Manager != "kubectl-client-side-apply")
-	}
-	for _, section := range [][]string{{"data"}, {"binaryData"}, {"metadata", "labels"}, {"metadata", "annotations"}} {
-		values, _, _ := unstructured.NestedStringMap(live.Object, section...)
-		for key := range values {
-			path := append(slices.Clone(section), key)
-			if _, kept, _ := unstructured.NestedFieldNoCopy(wanted.Object, path...); kept {
-				continue
-			}
-			if owners := fields.Owners(path); len(owners) > 0 && !slices.ContainsFunc(owners, isOther) {
-				unstructured.RemoveNestedField(live.Object, path...)
-			}
+		if e.Manager == a.FieldManager || (a.FieldManager == "kubectl" && e.Manager == "kubectl-client-side-apply") {
+			own = append(own, e)
+		} else {
+			others = append(others, e)
 		}
 	}
-	return live
+	have, liveErr := withSchema(live)
+	want, wantedErr := withSchema(wanted)
+	if err := errors.Join(liveErr, wantedErr); err != nil {
+		return nil, err
+	}
+	changes, err := have.Compare(want)
+	if err != nil {
+		return nil, err
+	}
+	dropped := changes.Removed.Union(changes.Modified).Intersection(own.Covered(prunable...))
+	rest, _ := have.RemoveItems(dropped.Difference(others.Covered(prunable...))).AsValue().Unstructured().(map[string]any)
+	return &unstructured.Unstructured{Object: rest}, nil
+}
+
+// withSchema returns an object with the rules by which the API server tells its fields apart. A built-in kind goes
+// through its Go type, which drops any field that is newer than this program.
+func withSchema(o *unstructured.Unstructured) (*typed.TypedValue, error) {
+	known, err := scheme.Scheme.New(o.GroupVersionKind())
+	if err != nil {
+		return managedfields.NewDeducedTypeConverter().ObjectToTyped(o)
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, known); err != nil {
+		return nil, err
+	}
+	return applyconfigurations.NewTypeConverter(scheme.Scheme).ObjectToTyped(known, typed.AllowDuplicates)
 }
 
 // merge is the three-way merge of a client-side apply: what was in the last manifest and is not in this one goes.

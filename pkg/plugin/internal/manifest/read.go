@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -28,7 +29,8 @@ type Set map[string][]Object
 func (s Set) Namespaces() []string { return slices.Sorted(maps.Keys(s)) }
 
 // Read reads files, directories, URLs, standard input or a kustomization. It keeps the objects that may be sources or
-// workloads. One without a namespace goes in the given one; under enforce, one with another is an error.
+// workloads, and puts the manifest of their namespace before them. One without a namespace goes in the given one; under
+// enforce, one with another is an error.
 func Read(files resource.FilenameOptions, namespace string, enforce bool) (Set, error) {
 	// A local builder asks the cluster nothing, so a kind whose CRD is in the same manifest does no harm.
 	infos, err := resource.NewLocalBuilder().Unstructured().FilenameParam(false, &files).Flatten().Do().Infos()
@@ -39,6 +41,7 @@ func Read(files resource.FilenameOptions, namespace string, enforce bool) (Set, 
 		return nil, errors.New("the manifests have no objects")
 	}
 	set := Set{}
+	var namespaces []Object
 	for _, info := range infos {
 		o := Object{info.Object.(*unstructured.Unstructured)}
 		relevant, err := o.check()
@@ -48,13 +51,21 @@ func Read(files resource.FilenameOptions, namespace string, enforce bool) (Set, 
 		if err != nil {
 			return nil, errors.New(term.Escape(fmt.Sprintf("%s: %s: %v", cmp.Or(info.Source, "the manifests"), o, err)))
 		}
-		if relevant {
+		if o.IsNamespace() {
+			o.SetNamespace("")
+			namespaces = append(namespaces, o)
+		} else if relevant {
 			o.SetNamespace(cmp.Or(o.GetNamespace(), namespace))
 			// Of an object that comes twice, an apply leaves the second.
 			others := slices.DeleteFunc(set[o.GetNamespace()], func(other Object) bool {
 				return other.GroupVersionKind() == o.GroupVersionKind() && other.GetName() == o.GetName()
 			})
 			set[o.GetNamespace()] = append(others, o)
+		}
+	}
+	for _, o := range namespaces {
+		if within := set[o.GetName()]; within != nil {
+			set[o.GetName()] = append([]Object{o}, within...)
 		}
 	}
 	return set, nil
@@ -111,6 +122,9 @@ func (o Object) Source() (source.Ref, bool) {
 	return source.Ref{}, false
 }
 
+// IsNamespace reports whether the object is a Namespace.
+func (o Object) IsNamespace() bool { return o.GetAPIVersion() == "v1" && o.GetKind() == "Namespace" }
+
 // Is reports whether the object is a workload of a kind.
 func (o Object) Is(kind *workload.Kind) bool {
 	gvk := o.GroupVersionKind()
@@ -132,7 +146,7 @@ func (o Object) KeysNotIn(live *api.Object) []string {
 	wanted, _ := SourceOf(ref.Kind, o.Unstructured)
 	return slices.DeleteFunc(wanted.Content.Keys(), func(key string) bool {
 		want, _ := wanted.Content.Value(key)
-		have, _ := live.Content.Value(key)
-		return string(want) == string(have)
+		have, exists := live.Content.Value(key)
+		return exists && bytes.Equal(want, have)
 	})
 }
