@@ -25,20 +25,26 @@ const (
 	Stalled
 )
 
-func (d *decision) outlook() Outlook {
-	status, _ := d.shownStatus()
-	switch status {
+// Outlook says what a status means to somebody who waits.
+func (s SyncStatus) Outlook() Outlook {
+	switch s {
 	case InStep, Missing, Ignored, Untracked, Shared, Never:
 		return Ready
 	case Due, Rolling, Baking, Untested, Restoring, Pending:
 		return Reconciling
-	case Halted, Failing, Failed, Unchecked:
+	case Halted:
+		// One of its gates only delays, but the halt that it waits for takes a person.
 		return Stalled
 	}
-	if d.gate != nil && (d.gate.class == delays || d.gate.class == paces) {
+	if slices.ContainsFunc(gates, func(g gate) bool { return g.status == s && (g.class == delays || g.class == paces) }) {
 		return Reconciling
 	}
 	return Stalled
+}
+
+func (d *decision) outlook() Outlook {
+	status, _ := d.shownStatus()
+	return status.Outlook()
 }
 
 func readyPods(s workload.Status) string { return fmt.Sprintf("%d/%d", s.Ready, s.Replicas) }

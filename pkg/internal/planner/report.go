@@ -84,8 +84,7 @@ type Verdict struct {
 	Stage int
 	Part  Part
 	// Behind means that the workload runs other content than the source has, whatever its pods add to the status.
-	Behind  bool
-	Outlook Outlook
+	Behind bool
 	// Transition is the cell of the table that was used, for the log.
 	Transition Transition
 }
@@ -130,7 +129,7 @@ func (p *builder) report() {
 			Problems: d.Problems,
 			Stage:    d.Stage,
 			Delayed:  d.gate != nil && d.gate.class != refuses,
-			Part:     d.partInStage(), Behind: d.status.Stale(), Outlook: d.outlook(),
+			Part:     d.partInStage(), Behind: d.status.Stale(),
 			WaitsLong:  d.waitsLong(),
 			Transition: Transition{d.Stored.Phase, d.observed, string(d.action), d.next.Phase},
 			Until:      d.until,

@@ -27,7 +27,9 @@ func parseCustom(kind *Kind, u *unstructured.Unstructured, config *settings.Conf
 	if text(u, "spec", "workloadRef", "kind") == Deployment.Name {
 		borrows, template = text(u, "spec", "workloadRef", "name"), &corev1.PodTemplateSpec{}
 	}
-	w := trim(kind, u, nil, template, customStatus(kind, u).withOutage(0), config)
+	status := customStatus(kind, u).withOutage(0)
+	status.KeepsOldPods = status.Manual != "" && number(u, 0, "status", "updatedReplicas") < number(u, 0, "status", "replicas")
+	w := trim(kind, u, nil, template, status, config)
 	if w.InPlace = updatesInPlace(u); w.InPlace {
 		w.AnnotationsInEnv = annotationsInEnv(&template.Spec)
 	}

@@ -64,6 +64,8 @@ type Status struct {
 	MinReadySeconds int32
 	// Manual says why a roll waits for a person, if it does. Such a roll never fails.
 	Manual string
+	// KeepsOldPods means that such a roll has left pods of an earlier template.
+	KeepsOldPods bool
 	// Phased means that a custom kind says how the roll of its present spec is going.
 	Phased bool
 	// Ordered means that an unready pod blocks its own replacement.
@@ -91,7 +93,7 @@ func deploymentStatus(d *appsv1.Deployment) Status {
 		}
 	}
 	if d.Spec.Paused {
-		s.Manual = Paused
+		s.Manual, s.KeepsOldPods = Paused, d.Status.UpdatedReplicas < d.Status.Replicas
 	}
 	s.Replicas, s.Ready = want, d.Status.ReadyReplicas
 	rolling := d.Spec.Strategy.RollingUpdate
@@ -120,6 +122,7 @@ func statefulSetStatus(set *appsv1.StatefulSet) Status {
 	case strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0:
 		s.Manual = "partitioned"
 	}
+	s.KeepsOldPods = s.Manual != "" && set.Status.UpdatedReplicas < set.Status.Replicas
 	s.Replicas, s.Ready = want, set.Status.ReadyReplicas
 	rolling := ptr.Deref(set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
 	return s.withOutage(max(podsOf(rolling.MaxUnavailable, want, false), 1))
@@ -132,7 +135,7 @@ func daemonSetStatus(set *appsv1.DaemonSet) Status {
 	// A DaemonSet does not say. Unless all its pods are down, the old ones that are left show an unfinished rollout.
 	s.Completed = s.Healthy || (s.Observed && set.Status.NumberAvailable > 0)
 	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-		s.Manual = "updated OnDelete"
+		s.Manual, s.KeepsOldPods = "updated OnDelete", set.Status.UpdatedNumberScheduled < set.Status.CurrentNumberScheduled
 	}
 	s.Replicas, s.Ready = want, set.Status.NumberReady
 	rolling := ptr.Deref(set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})

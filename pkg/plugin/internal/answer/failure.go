@@ -23,16 +23,21 @@ type Failure struct {
 	NotTakenBack []string `json:"notTakenBack,omitempty"`
 }
 
-func trialsOf(status *configrev.WorkloadConfig) []configrev.Trial {
-	if status.Trial == nil {
-		return status.Trials
+// trialsOf returns the trials in a workload's ConfigStatus, oldest first.
+func trialsOf(s *inventory.Inventory, w *workload.Workload) []configrev.Trial {
+	switch stored := s.Graph.ConfigStatus(w); {
+	case stored == nil:
+		return nil
+	case stored.Status.Trial == nil:
+		return stored.Status.Trials
+	default:
+		return append(slices.Clone(stored.Status.Trials), *stored.Status.Trial)
 	}
-	return append(slices.Clone(status.Trials), *status.Trial)
 }
 
 // lastFailed returns the newest trial that has failed, or nil.
-func lastFailed(status *configrev.WorkloadConfig) *configrev.Trial {
-	for _, trial := range slices.Backward(trialsOf(status)) {
+func lastFailed(trials []configrev.Trial) *configrev.Trial {
+	for _, trial := range slices.Backward(trials) {
 		if trial.Failure != nil {
 			return &trial
 		}
@@ -43,15 +48,11 @@ func lastFailed(status *configrev.WorkloadConfig) *configrev.Trial {
 // standingFailure returns a workload's last failure, or nil if it has passed a trial since and no source still holds
 // what failed.
 func standingFailure(s *inventory.Inventory, w *workload.Workload) *Failure {
-	stored := s.Graph.ConfigStatus(w)
-	if stored == nil {
-		return nil
-	}
-	trial := lastFailed(stored.Status)
+	trials := trialsOf(s, w)
+	trial := lastFailed(trials)
 	if trial == nil || trial.Outcome == configrev.OutcomePassed {
 		return nil
 	}
-	trials := trialsOf(stored.Status)
 	stillHalted := slices.ContainsFunc(trial.Contents, func(c configrev.Content) bool {
 		ref, _ := source.ParseRef(c.Source)
 		current := s.Graph.History(ref.In(w.Namespace)).Current()

@@ -59,38 +59,33 @@ func (i *ProgressItem) set(outcome Outcome, status planner.SyncStatus, why strin
 	i.Outcome, i.Status, i.Why = outcome, status, why
 }
 
-// judgeVerdict sets the outcome as far as the config goes. Done still needs judgePods.
-func (i *ProgressItem) judgeVerdict(v *planner.Verdict) {
-	outcome := outcomeWaiting
+// judge sets the outcome for a workload and a source.
+func (i *ProgressItem) judge(v *planner.Verdict, status workload.Status) {
+	i.set(outcomeWaiting, v.Status, v.Why)
+	untested := v.Status == planner.Untested
 	switch {
-	case v.Status == planner.Untracked:
-		outcome = outcomeSkipped
-	case v.Status == planner.Failed || v.Status == planner.Unverified || forecast.BlocksForGood(v):
-		outcome = outcomeFailed
+	case v.Status == planner.Untracked || (untested && status.Replicas == 0):
+		i.Outcome = outcomeSkipped
+	case v.Status == planner.Failed || v.Status == planner.Unverified || (untested && status.Observed) ||
+		forecast.BlocksForGood(v):
+		i.Outcome = outcomeFailed
 	// A source that is missing and needed shows in the pods, and something may be about to create it.
 	case v.Status == planner.InStep || v.Status == planner.Ignored || v.Status == planner.Missing:
-		outcome = outcomeDone
-	}
-	i.set(outcome, v.Status, v.Why)
-}
-
-// judgeUntested is for a trial that no pod has begun.
-func (i *ProgressItem) judgeUntested(status workload.Status) {
-	switch {
-	case status.Replicas == 0:
-		i.Outcome = outcomeSkipped
-	case status.Observed:
-		i.set(outcomeFailed, planner.Untested, "it is "+status.Manual+", so its pods change only when you let them")
+		i.Outcome = outcomeDone
+		i.judgeRollout(status, v.Since.Time)
+	// A paused Deployment gets no ReplicaSet for a new template, and so would be Pending for ever.
+	case v.Status == planner.Pending && status.Manual != "":
+		i.judgeRollout(status, v.Since.Time)
 	}
 }
 
-// judgePods takes Done back unless all pods are of the present template, and available. A failure that is older than
+// judgeRollout changes nothing if all pods are of the present template, and available. A failure that is older than
 // the content is that of an earlier roll, which the workload's controller may not have cleared yet.
-func (i *ProgressItem) judgePods(status workload.Status, hasOldPods bool, contentSince time.Time) {
+func (i *ProgressItem) judgeRollout(status workload.Status, contentSince time.Time) {
 	switch {
 	case status.Healthy:
-	case status.Manual != "" && status.Observed && hasOldPods:
-		i.set(outcomeFailed, unavailable, "it is "+status.Manual+", so its pods change only when you let them")
+	case status.Observed && status.KeepsOldPods:
+		i.set(outcomeFailed, unavailable, forecast.Manual(status))
 	case status.Failed && (status.FailedAt.IsZero() || status.FailedAt.After(contentSince)):
 		i.set(outcomeFailed, planner.Failed, "its rollout made no progress in time")
 	default:

@@ -180,7 +180,7 @@ func isProblem(v *planner.Verdict, read workload.Read, pods workload.Status) boo
 	case planner.InStep:
 		return pods.Ready < pods.Replicas
 	}
-	return v.Outlook == planner.Stalled
+	return v.Status.Outlook() == planner.Stalled
 }
 
 // remarkOn says what could mislead about a workload that is in step.
@@ -250,14 +250,17 @@ func (s *Status) Rows() (header []string, rows []term.Row) {
 }
 
 // Since returns the items that differ from an earlier status, and those that have gone. With onlyProblems, an item must
-// be a problem now or have been one then.
+// be a problem now or have been one then. If there is no earlier status, it has the warnings too.
 func (s *Status) Since(before *Status, onlyProblems bool) *Status {
+	changed := &Status{Items: []Reading{}, allNamespaces: s.allNamespaces}
+	if before == nil {
+		before, changed.Warnings = &Status{}, s.Warnings
+	}
 	type key struct{ namespace, workload, source string }
 	earlier := map[key]Reading{}
 	for _, r := range before.Items {
 		earlier[key{r.Namespace, r.Workload, r.Source}] = r
 	}
-	changed := &Status{Items: []Reading{}, allNamespaces: s.allNamespaces}
 	for _, r := range s.Items {
 		old := earlier[key{r.Namespace, r.Workload, r.Source}]
 		delete(earlier, key{r.Namespace, r.Workload, r.Source})

@@ -105,10 +105,7 @@ func (b *timelineBuilder) addWorkload(ctx context.Context, w *workload.Workload)
 	add := func(at time.Time, what What, detail string) {
 		b.add(Happening{Time: at, Namespace: w.Namespace, Object: w.String(), What: what, Detail: detail})
 	}
-	var trials []configrev.Trial
-	if stored := b.inventory.Graph.ConfigStatus(w); stored != nil {
-		trials = trialsOf(stored.Status)
-	}
+	trials := trialsOf(b.inventory, w)
 	for _, trial := range trials {
 		contents := describeContents(trial.Contents)
 		if trial.Cause != configrev.CauseCreation && trial.Outcome != configrev.OutcomeRefused {

@@ -15,29 +15,25 @@ import (
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
-	"github.com/configrev/configrev/pkg/internal/event"
-	"github.com/configrev/configrev/pkg/internal/monitor"
+	"github.com/configrev/configrev/pkg/internal/executor"
 	"github.com/configrev/configrev/pkg/internal/planner"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/manifest"
 	"github.com/configrev/configrev/pkg/plugin/internal/target"
 )
 
-// Waiter follows the readers of some sources, and some workloads, from one inventory to the next.
+// Waiter follows the readers of some sources, and some workloads, from one poll to the next.
 type Waiter struct {
-	namespaces []*awaited
-	polled     bool
+	targets   []target.Target
+	manifests manifest.Set
+	// first has how each source stood when it was first seen.
+	first map[source.Key]firstSeen
 }
 
-// awaited is what a Waiter follows in one namespace.
+// awaited is one poll of one namespace.
 type awaited struct {
+	*Waiter
 	inventory *inventory.Inventory
-	sources   []source.Ref
-	workloads []target.Target
-	// manifests has what each source should hold, if manifests were given.
-	manifests map[source.Ref]manifest.Object
-	// first has how each source stood when it was first seen.
-	first map[source.Ref]firstSeen
 }
 
 type firstSeen struct {
@@ -55,45 +51,16 @@ func IsFinal(err error) bool {
 	return final || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
 }
 
-// NewWaiter follows the targets, or the sources and workloads of the manifests. It has an inventory for each namespace.
-func NewWaiter(inventories []*inventory.Inventory, targets []target.Target, set manifest.Set) *Waiter {
-	waiter := &Waiter{}
-	for _, s := range inventories {
-		a := &awaited{inventory: s, manifests: map[source.Ref]manifest.Object{}, first: map[source.Ref]firstSeen{}}
-		for _, t := range targets {
-			if t.Class == target.Source {
-				a.sources = append(a.sources, t.Ref())
-			} else {
-				a.workloads = append(a.workloads, t)
-			}
-		}
-		for _, o := range set[s.Namespace] {
-			if ref, isSource := o.Source(); isSource {
-				a.sources, a.manifests[ref] = append(a.sources, ref), o
-			} else if i := slices.IndexFunc(s.Kinds(), o.Is); i >= 0 {
-				word := s.Kinds()[i].Resource.GroupResource().String()
-				a.workloads = append(a.workloads, target.Target{Class: target.Workload, Word: word, Name: o.GetName()})
-			}
-		}
-		waiter.namespaces = append(waiter.namespaces, a)
-	}
-	return waiter
+// NewWaiter follows the targets, or the sources and workloads of the manifests.
+func NewWaiter(targets []target.Target, set manifest.Set) *Waiter {
+	return &Waiter{targets: targets, manifests: set, first: map[source.Key]firstSeen{}}
 }
 
-// Poll says how things stand now. The first call uses the inventories that the waiter was given.
-func (w *Waiter) Poll(ctx context.Context) (*Progress, error) {
-	progress := &Progress{Items: []ProgressItem{}, manyNamespaces: len(w.namespaces) > 1}
-	again := w.polled
-	w.polled = true
-	for _, a := range w.namespaces {
-		if again {
-			s, err := inventory.Take(ctx, a.inventory.Options)
-			if err != nil {
-				return nil, err
-			}
-			a.inventory = s
-		}
-		items, err := a.poll(ctx)
+// Poll says how things stand. It takes a fresh inventory of each namespace.
+func (w *Waiter) Poll(ctx context.Context, inventories []*inventory.Inventory) (*Progress, error) {
+	progress := &Progress{Items: []ProgressItem{}, manyNamespaces: len(inventories) > 1}
+	for _, s := range inventories {
+		items, err := awaited{w, s}.poll(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -103,34 +70,38 @@ func (w *Waiter) Poll(ctx context.Context) (*Progress, error) {
 	return progress, nil
 }
 
-func (a *awaited) poll(ctx context.Context) ([]ProgressItem, error) {
+func (a awaited) poll(ctx context.Context) ([]ProgressItem, error) {
 	s := a.inventory
-	followed, err := a.find()
+	found, err := a.find()
 	if err != nil {
 		return nil, finalError{err}
 	}
-	previews, err := inspect(ctx, s, withPeers(s, slices.Collect(maps.Keys(followed))...))
+	previews, err := inspect(ctx, s, withPeers(s, slices.Collect(maps.Keys(found))...))
 	if err != nil {
 		return nil, err
 	}
 	var items []ProgressItem
 	for _, p := range previews {
-		if refs, ok := followed[p.Workload]; ok {
-			more, err := a.judgeWorkload(ctx, p.Workload, refs, p.Report)
+		if f, ok := found[p.Workload]; ok {
+			more, err := a.judgeWorkload(ctx, p, f)
 			if err != nil {
 				return nil, err
 			}
 			items = append(items, more...)
 		}
 	}
-	for _, ref := range a.sources {
+	for _, o := range a.manifests[s.Namespace] {
+		ref, isSource := o.Source()
 		// That an undo took a source back says more than that it differs.
-		explained := func(i ProgressItem) bool { return i.Source == ref.String() && i.Status == undone }
-		keys, err := a.keysNotApplied(ctx, ref)
-		if err != nil {
-			return nil, err
+		explained := slices.ContainsFunc(items, func(i ProgressItem) bool { return i.Source == o.String() && i.Status == undone })
+		if key := ref.In(s.Namespace); !isSource || explained || s.Graph.Source(key) == nil || s.Graph.CountReaders(key) == 0 {
+			continue
 		}
-		if len(keys) > 0 && !slices.ContainsFunc(items, explained) {
+		live, err := s.Client.GetSource(ctx, ref.In(s.Namespace))
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", ref, err)
+		}
+		if keys := o.KeysNotIn(live); len(keys) > 0 {
 			item := ProgressItem{Namespace: s.Namespace, Source: ref.String()}
 			item.set(outcomeFailed, differs, "it does not hold what the manifest says (keys: "+source.ListKeys(keys)+
 				"); that was not applied, or has been undone or overwritten")
@@ -140,76 +111,85 @@ func (a *awaited) poll(ctx context.Context) ([]ProgressItem, error) {
 	return items, nil
 }
 
-// find returns the workloads to wait for, each with the sources that matter. It fails if the user cannot see enough to
-// tell a success.
-func (a *awaited) find() (map[*workload.Workload][]source.Ref, error) {
-	s, followed := a.inventory, map[*workload.Workload][]source.Ref{}
-	for _, ref := range a.sources {
-		_, inManifest := a.manifests[ref]
-		if !inManifest || ref.Kind == source.ConfigMap || s.Graph.Config().Secrets {
-			key, err := s.FindSource(target.Target{Class: target.Source, Kind: ref.Kind, Name: ref.Name})
-			if err = cmp.Or(err, s.Need(s.Workloads()...), s.NeedAllKinds()); err != nil {
+// named returns the targets, and the sources and workloads of the manifests.
+func (a awaited) named() []target.Target {
+	s, targets := a.inventory, slices.Clone(a.targets)
+	for _, o := range a.manifests[s.Namespace] {
+		if ref, isSource := o.Source(); isSource {
+			targets = append(targets, target.Target{Class: target.Source, Kind: ref.Kind, Name: ref.Name})
+		} else if i := slices.IndexFunc(s.Kinds(), o.Is); i >= 0 {
+			targets = append(targets, target.OfWorkload(s.Kinds()[i], o.GetName()))
+		}
+	}
+	return targets
+}
+
+// followed is what matters of one workload: some of its sources or, if it is named itself, all of them and its rollout.
+type followed struct {
+	whole   bool
+	sources []source.Ref
+}
+
+func (f followed) reads(w *workload.Workload) workload.Reads {
+	return slices.DeleteFunc(slices.Clone(w.Reads), func(read workload.Read) bool {
+		return !f.whole && !slices.Contains(f.sources, read.Ref)
+	})
+}
+
+// find returns the workloads to wait for. It fails if the user cannot see enough to tell a success.
+func (a awaited) find() (map[*workload.Workload]followed, error) {
+	s, found := a.inventory, map[*workload.Workload]followed{}
+	for _, t := range a.named() {
+		if t.Class == target.Workload {
+			w, err := s.FindWorkload(t)
+			if err != nil {
 				return nil, err
 			}
-			if s.Graph.Source(key) == nil {
-				return nil, fmt.Errorf("%s has been deleted", ref)
-			}
+			found[w] = followed{whole: true}
+			continue
 		}
-		for _, w := range s.Graph.Readers(ref.In(s.Namespace)) {
-			followed[w] = append(followed[w], ref)
-		}
-	}
-	for _, t := range a.workloads {
-		w, err := s.FindWorkload(t)
-		if err != nil {
+		key, err := s.FindSource(t)
+		switch err = cmp.Or(err, s.Need(s.Workloads()...), s.NeedAllKinds()); {
+		case a.manifests != nil && t.Kind == source.Secret && !s.Graph.Config().Secrets:
+			// A Secret that is merely among the manifests is no mistake. Its readers are passed over.
+		case err != nil:
 			return nil, err
+		case s.Graph.Source(key) == nil:
+			return nil, fmt.Errorf("%s has been deleted", key.Ref)
 		}
-		followed[w] = nil
-		for _, read := range w.Reads {
-			followed[w] = append(followed[w], read.Ref)
+		for _, w := range s.Graph.Readers(key) {
+			found[w] = followed{found[w].whole, append(found[w].sources, key.Ref)}
 		}
 	}
-	for w, refs := range followed {
-		err := s.Need(inventory.EntriesOf(w), monitor.Pods.Resource)
-		for _, ref := range refs {
-			err = cmp.Or(err, s.Need(inventory.ContentOf(ref.Kind)...))
-		}
-		if err != nil {
+	for w, f := range found {
+		if err := s.Need(inventory.Needed(w, f.reads(w))...); err != nil {
 			return nil, fmt.Errorf("cannot tell what %s runs, since %w", w, err)
 		}
 	}
-	return followed, nil
+	return found, nil
 }
 
-func (a *awaited) judgeWorkload(
-	ctx context.Context, w *workload.Workload, refs []source.Ref, report planner.Report,
-) ([]ProgressItem, error) {
-	s, whole := a.inventory, ProgressItem{Namespace: w.Namespace, Workload: w.String()}
-	if report.SkipReason != "" {
-		whole.set(outcomeSkipped, unmanaged, report.SkipReason)
+func (a awaited) judgeWorkload(ctx context.Context, p executor.Previewed, f followed) ([]ProgressItem, error) {
+	s, w := a.inventory, p.Workload
+	whole := ProgressItem{Namespace: w.Namespace, Workload: w.String()}
+	if p.SkipReason != "" {
+		whole.set(outcomeSkipped, unmanaged, p.SkipReason)
 		return []ProgressItem{whole}, nil
 	}
 	history, status := s.Executor.History(w)
-	hasOldPods := (history.Current == nil && status.Manual == workload.Paused) || hasOldStamps(s, w)
 	var items []ProgressItem
-	for _, ref := range refs {
-		item, v := whole, report.Find(ref)
-		item.Source, item.Stage = ref.String(), v.Stage
+	for _, read := range f.reads(w) {
+		item, v, key := whole, p.Find(read.Ref), read.In(w.Namespace)
+		item.Source, item.Stage = read.Ref.String(), v.Stage
 		if v.Status == planner.Unrecorded {
 			// The store has the cause as an error, which may be for want of a right.
-			if _, err := s.Store.Current(ctx, ref.In(w.Namespace)); err != nil {
+			if _, err := s.Store.Current(ctx, key); err != nil {
 				return nil, err
 			}
 		}
-		item.judgeVerdict(v)
-		if item.Outcome == outcomeDone || (v.Status == planner.Pending && status.Manual != "") {
-			item.judgePods(status, hasOldPods, v.Since.Time)
-		}
-		if v.Status == planner.Untested {
-			item.judgeUntested(status)
-		}
+		item.judge(v, status)
 		// Until the controller has adopted a workload, it passes for running whatever the source holds.
-		adopted := len(w.States) > 0 || planner.Runs(history.Current, ref) != ""
+		adopted := len(w.States) > 0 || planner.Runs(history.Current, read.Ref) != ""
 		if item.Outcome == outcomeDone && v.Status == planner.InStep && !adopted {
 			item.set(outcomeWaiting, planner.Pending, "the controller has not seen it yet")
 		}
@@ -217,7 +197,7 @@ func (a *awaited) judgeWorkload(
 			a.judgeSource(ctx, &item, v)
 		}
 		if item.Outcome == outcomeFailed {
-			item.Why += failureOf(ctx, s, w, a.first[ref].since)
+			item.Why += failureOf(s, w, a.first[key].since)
 		}
 		items = append(items, item)
 	}
@@ -225,31 +205,22 @@ func (a *awaited) judgeWorkload(
 		// That it is in step with its other sources does not make it healthy.
 		return slices.DeleteFunc(items, func(i ProgressItem) bool { return i.Outcome == outcomeDone }), nil
 	}
-	if !slices.ContainsFunc(items, func(i ProgressItem) bool { return i.Outcome != outcomeSkipped }) &&
-		(len(refs) == 0 || len(a.workloads) > 0) {
+	if f.whole && !slices.ContainsFunc(items, func(i ProgressItem) bool { return i.Outcome != outcomeSkipped }) {
 		whole.set(outcomeDone, planner.InStep, "")
-		whole.judgePods(status, hasOldPods, time.Time{})
+		whole.judgeRollout(status, time.Time{})
 		items = append(items, whole)
 	}
 	return items, nil
 }
 
-func hasOldStamps(s *inventory.Inventory, w *workload.Workload) bool {
-	return slices.ContainsFunc(s.Graph.Pods(w), func(pod *api.Pod) bool {
-		return !pod.Terminating && slices.ContainsFunc(w.Reads, func(read workload.Read) bool {
-			return pod.Stamp(read.Ref) != w.Template.Marks.Stamp(read.Ref)
-		})
-	})
-}
-
 // judgeSource overrules a verdict that is about other content than the user means.
-func (a *awaited) judgeSource(ctx context.Context, item *ProgressItem, v *planner.Verdict) {
-	s := a.inventory
-	history := s.Graph.History(v.Source.In(s.Namespace))
-	first, seen := a.first[v.Source]
+func (a awaited) judgeSource(ctx context.Context, item *ProgressItem, v *planner.Verdict) {
+	key := v.Source.In(a.inventory.Namespace)
+	history := a.inventory.Graph.History(key)
+	first, seen := a.first[key]
 	if !seen {
 		first = firstSeen{history, v.Version, v.Since.Time}
-		a.first[v.Source] = first
+		a.first[key] = first
 	}
 	current, latest := history.Current(), history.Latest()
 	switch {
@@ -268,45 +239,24 @@ func (a *awaited) judgeSource(ctx context.Context, item *ProgressItem, v *planne
 }
 
 // wasRestoredFromManifest reports whether an undo has restored a source, and left the very content of its manifest.
-// keysNotApplied misses that if the manifest only removed keys.
-func (a *awaited) wasRestoredFromManifest(ctx context.Context, v *planner.Verdict, left *api.Revision) bool {
-	o, inManifest := a.manifests[v.Source]
-	if !inManifest || (v.Transition.From != format.Checking && v.Transition.From != format.Restored) {
+// If that manifest only removed keys, the restored source has all that it asks for, and would not count as differing.
+func (a awaited) wasRestoredFromManifest(ctx context.Context, v *planner.Verdict, left *api.Revision) bool {
+	manifests := a.manifests[a.inventory.Namespace]
+	i := slices.IndexFunc(manifests, func(o manifest.Object) bool { return o.String() == v.Source.String() })
+	if i < 0 || (v.Transition.From != format.Checking && v.Transition.From != format.Restored) {
 		return false
 	}
 	content, err := a.inventory.Store.Content(ctx, left.Key(), left.Version)
-	return err == nil && o.Equals(content)
+	return err == nil && manifests[i].Equals(content)
 }
 
-// failureOf tells of a roll that has failed since a time. After an undo the verdict no longer has the cause.
-func failureOf(ctx context.Context, s *inventory.Inventory, w *workload.Workload, since time.Time) string {
-	if stored := s.Graph.ConfigStatus(w); stored != nil {
-		if trial := lastFailed(stored.Status); trial != nil && !trial.Failure.At.Time.Before(since.Truncate(time.Second)) {
-			// A CI log is no place for the termination message, which may quote a Secret.
-			return fmt.Sprintf(". The roll to %s %s; see kubectl configrev why %s -n %s", describeContents(trial.Contents),
-				trial.Failure.Summary, w, w.Namespace)
-		}
+// failureOf tells of a trial that has failed since a time. After an undo the status no longer has the cause.
+func failureOf(s *inventory.Inventory, w *workload.Workload, since time.Time) string {
+	trial := lastFailed(trialsOf(s, w))
+	if trial == nil || trial.Failure.At.Time.Before(since.Truncate(time.Second)) {
+		return ""
 	}
-	// Without the events, the failure is still reported.
-	events, _ := eventsOf(ctx, s, &w.Meta)
-	for _, e := range slices.Backward(events) {
-		if e.Reason == string(event.RollFailed) && !e.Time.Before(since.Truncate(time.Second)) {
-			return ". " + e.Message
-		}
-	}
-	return ""
-}
-
-// keysNotApplied compares a source with its manifest, if it has one.
-func (a *awaited) keysNotApplied(ctx context.Context, ref source.Ref) ([]string, error) {
-	o, inManifest := a.manifests[ref]
-	key := ref.In(a.inventory.Namespace)
-	if !inManifest || a.inventory.Graph.Source(key) == nil || a.inventory.Graph.CountReaders(key) == 0 {
-		return nil, nil
-	}
-	live, err := a.inventory.Client.GetSource(ctx, key)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", ref, err)
-	}
-	return o.KeysNotIn(live), nil
+	// A CI log is no place for the termination message, which may quote a Secret.
+	return fmt.Sprintf(". The roll to %s %s; see kubectl configrev why %s -n %s", describeContents(trial.Contents),
+		trial.Failure.Summary, w, w.Namespace)
 }

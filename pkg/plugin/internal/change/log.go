@@ -13,7 +13,6 @@ import (
 
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/event"
-	"github.com/configrev/configrev/pkg/internal/monitor"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/term"
 )
@@ -114,11 +113,7 @@ func publish(ctx context.Context, s *inventory.Inventory, events []event.Event) 
 // needWhole fails unless the user sees all that a write to a workload depends on.
 // Such a write sets the stamp of every source, and not only the one asked about.
 func needWhole(s *inventory.Inventory, w *workload.Workload) error {
-	resources := append(s.Workloads(), inventory.EntriesOf(w), monitor.Pods.Resource)
-	for _, read := range w.Reads {
-		resources = append(resources, inventory.ContentOf(read.Kind)...)
-	}
-	if err := s.Need(resources...); err != nil {
+	if err := s.Need(append(s.Workloads(), inventory.Needed(w, w.Reads)...)...); err != nil {
 		return fmt.Errorf("%s was not changed, since %w, and the change depends on them", w, err)
 	}
 	if err := s.NeedAllKinds(); err != nil {

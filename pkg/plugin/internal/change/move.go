@@ -83,7 +83,7 @@ func Move(ctx context.Context, s *inventory.Inventory, log *Log, stage []*worklo
 			return moved, plain(w, err)
 		}
 		log.add(name, Rolled, "onto snapshots")
-		moved = append(moved, target.Target{Class: target.Workload, Word: w.Kind.Resource.GroupResource().String(), Name: w.Name})
+		moved = append(moved, target.OfWorkload(w.Kind, w.Name))
 	}
 	return moved, nil
 }
@@ -91,7 +91,7 @@ func Move(ctx context.Context, s *inventory.Inventory, log *Log, stage []*worklo
 // whyNotMoved keeps a move from bringing other content past the gates, and from restarting pods that must not be.
 func whyNotMoved(s *inventory.Inventory, w *workload.Workload, report planner.Report) string {
 	for _, v := range report.Verdicts {
-		if v.Behind || v.Outlook != planner.Ready || (v.Status == planner.Missing && v.Runs != source.Absent) {
+		if v.Behind || v.Status.Outlook() != planner.Ready || (v.Status == planner.Missing && v.Runs != source.Absent) {
 			return fmt.Sprintf("its status for %s is %s", v.Source, v.Status)
 		}
 	}

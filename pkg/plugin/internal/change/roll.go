@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
@@ -13,6 +14,7 @@ import (
 	"github.com/configrev/configrev/pkg/internal/planner"
 	"github.com/configrev/configrev/pkg/internal/queue"
 	"github.com/configrev/configrev/pkg/internal/validate"
+	"github.com/configrev/configrev/pkg/plugin/internal/forecast"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/target"
 )
@@ -39,7 +41,7 @@ func Roll(ctx context.Context, s *inventory.Inventory, log *Log, key source.Key,
 		case change == "":
 			log.add(w.String(), NotRolled, upToDate)
 		default:
-			log.add(w.String(), Rolled, change+manualRemark(s.Graph.Driver(w)))
+			log.add(w.String(), Rolled, strings.TrimSuffix(change+"; "+forecast.Manual(s.Graph.Driver(w).Status), "; "))
 		}
 		log.warn(told)
 		publish(ctx, s, told)
@@ -115,13 +117,6 @@ func leftBehind(ctx context.Context, s *inventory.Inventory, log *Log, key sourc
 		}
 	}
 	return behind, nil
-}
-
-func manualRemark(driver *workload.Workload) string {
-	if driver.Status.Manual == "" {
-		return ""
-	}
-	return "; it is " + driver.Status.Manual + ", so its pods change only when you let them"
 }
 
 // plain rewords the error on which the controller would quietly try again.

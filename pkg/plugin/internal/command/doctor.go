@@ -39,7 +39,7 @@ prints the commands that remove it and its marks without restarting a pod.`,
 		if p.allNamespaces {
 			return errors.New("the checks apply to one namespace; use -n, or give --uninstall")
 		}
-		inventories, err := p.inventoriesFor(ctx, nil, true)
+		inventories, err := p.beforeApply(ctx, nil)
 		if err != nil {
 			return err
 		}

@@ -47,16 +47,19 @@ func (p *plugin) readManifests(f *files, args []string) (manifest.Set, error) {
 	return manifest.Read(f.ToOptions(), namespace, explicit)
 }
 
-// inventoriesFor takes an inventory of each namespace of the manifests or, if those are nil, the usual one. A release
-// often has an object or two in a namespace that configrev does not watch, so that is an error only if it watches none.
-func (p *plugin) inventoriesFor(
-	ctx context.Context, set manifest.Set, beforeApply bool,
-) ([]*inventory.Inventory, error) {
+// beforeApply is inventoriesFor a cluster that may lack configrev, or the namespace.
+func (p *plugin) beforeApply(ctx context.Context, set manifest.Set) ([]*inventory.Inventory, error) {
 	o, err := p.inventoryOptions()
 	if err != nil {
 		return nil, err
 	}
-	o.BeforeApply = beforeApply
+	o.BeforeApply = true
+	return inventoriesFor(ctx, o, set)
+}
+
+// inventoriesFor takes an inventory of each namespace of the manifests or, if those are nil, the usual one. A release
+// often has an object or two in a namespace that configrev does not watch, so that is an error only if it watches none.
+func inventoriesFor(ctx context.Context, o inventory.Options, set manifest.Set) ([]*inventory.Inventory, error) {
 	namespaces := []string{o.Namespace}
 	if set != nil {
 		namespaces = set.Namespaces()

@@ -145,7 +145,38 @@ func TestTheLeadersWordCountsWhileItIsCurrent(t *testing.T) {
 	}
 }
 
+func TestWaitGoesByTheConfigStatus(t *testing.T) {
+	t.Parallel()
+	// Left to itself, the plugin would find web in step in the first two, and behind for good in the third.
+	for stored, want := range map[string]string{
+		"runs: blue2, state: Failed, why: it crashed":  "error: deployment/web on configmap/app: Failed: it crashed",
+		"runs: blue2, state: Failing, why: it crashes": "timed out after 3s: deployment/web on configmap/app: Failing: it crashes",
+		"runs: red11, state: Queued, why: no place":    "timed out after 3s: deployment/web on configmap/app: Queued: no place",
+	} {
+		t.Run(stored, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			if strings.Contains(stored, "blue2") {
+				c.putReaders(reader{name: "web"})
+			}
+			c.putConfigStatus("web", "sources: [{source: configmap/app, present: blue2, "+stored+"}]")
+			_, stderr, _ := c.run("wait deploy/web --timeout=3s")
+			c.expect("wait", stderr, want)
+		})
+	}
+}
+
+func TestWaitFailsForOldPodsThatOnlyAPersonReplaces(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	manifests := reader{name: "web", spec: "paused: true"}.manifests()
+	c.Put(strings.Replace(manifests[0], "updatedReplicas: 1", "updatedReplicas: 0", 1), manifests[1])
+	_, stderr, _ := c.run("wait deploy/web --timeout=1m")
+	c.expect("wait", stderr, "Unavailable: it is paused, so its pods change only when you let them")
+}
+
 func TestWaitFailsWhereNoPodRunsThePresentContent(t *testing.T) {
+	t.Parallel()
 	expectFailure := func(c *cluster, line, want string) {
 		t.Helper()
 		stdout, stderr, err := c.run(line + " --timeout=1m")
@@ -159,8 +190,8 @@ func TestWaitFailsWhereNoPodRunsThePresentContent(t *testing.T) {
 	expectFailure(c, "wait deploy/api", "blue2 is quarantined")
 
 	for want, web := range map[string]reader{
-		"Untested: it has no replicas": {name: "web", replicas: new(0)},
-		"Untested: it is paused":       {name: "web", spec: "paused: true"},
+		"Untested: it has no replicas":     {name: "web", replicas: new(0)},
+		"Untested: the workload is paused": {name: "web", spec: "paused: true"},
 	} {
 		c := newCluster(t)
 		c.protect()

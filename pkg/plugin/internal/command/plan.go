@@ -47,7 +47,7 @@ of every key of each source. It works before configrev is installed.`,
 			}
 			only = &t
 		}
-		inventories, err := p.inventoriesFor(cmd.Context(), set, true)
+		inventories, err := p.beforeApply(cmd.Context(), set)
 		if err != nil {
 			return err
 		}

@@ -70,6 +70,7 @@ func TestPlanOfACustomKindThatDropsAField(t *testing.T) {
 }
 
 func TestWaitMissesNoEmptyKey(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	c.putReaders(reader{name: "web"})
 	_, stderr, _ := c.run("wait" + c.file(appConfigMap(`blue, debug: ""`)))
@@ -153,6 +154,7 @@ func TestPlanBeforeTheInstall(t *testing.T) {
 }
 
 func TestWaitThatCannotSucceed(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	for line, want := range map[string]string{
 		"wait":                      "name a source or a workload",
@@ -175,6 +177,7 @@ func TestWaitThatCannotSucceed(t *testing.T) {
 }
 
 func TestWaitSaysNothingOfContentThatIsNotRecorded(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	c.Put(appConfigMap("green"))
 	stdout, _, err := c.run("wait cm/app --timeout=2s")

@@ -96,7 +96,7 @@ now, in stages, and waits for each stage to be healthy.`,
 
 // label returns an inventory that only reads, and that has the namespaces as protected.
 func (w writer) label(ctx context.Context, log *change.Log) (*inventory.Inventory, error) {
-	inventories, err := w.inventoriesFor(ctx, nil, true)
+	inventories, err := w.beforeApply(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -136,22 +136,11 @@ func (w writer) move(ctx context.Context, s *inventory.Inventory, log *change.Lo
 		moved, err := change.Move(ctx, fresh, log, stage)
 		if err == nil && len(moved) > 0 {
 			options.Write = false
-			err = w.awaitStage(ctx, options, moved, timeout)
+			_, err = w.await(ctx, w.ErrOut, options, moved, nil, timeout)
 		}
 		if err != nil {
 			return fmt.Errorf("the later stages were not moved: %w", err)
 		}
 	}
 	return nil
-}
-
-func (w writer) awaitStage(ctx context.Context, o inventory.Options, moved []target.Target, timeout time.Duration) error {
-	ctx, cancel := withTimeout(ctx, timeout)
-	defer cancel()
-	began := time.Now()
-	s, err := inventory.Take(ctx, o)
-	if err == nil {
-		_, err = w.poll(ctx, term.New(w.ErrOut), answer.NewWaiter([]*inventory.Inventory{s}, moved, nil), began)
-	}
-	return err
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/configrev/configrev/pkg/internal/queue"
 	"github.com/configrev/configrev/pkg/plugin/internal/answer"
+	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/manifest"
 	"github.com/configrev/configrev/pkg/plugin/internal/target"
 	"github.com/configrev/configrev/pkg/plugin/internal/term"
@@ -20,11 +21,10 @@ var ErrTimeout = errors.New("timed out")
 
 const (
 	defaultTimeout = 30 * time.Minute
-	// Each poll lists the namespace, so the pause between two grows from the shortest to the longest. Where the lists
-	// are slow, it is at least pauseFactor times as long as they took.
-	shortestPause = 500 * time.Millisecond
-	longestPause  = 5 * time.Second
-	pauseFactor   = 4
+	longestPause   = 5 * time.Second
+	// A failure counts once it has stood for this long. An inventory is several lists, and a write between two of them
+	// can show a state that never was. And after a change of settings, the leader needs a moment to update a ConfigStatus.
+	confirmTime = 2 * time.Second
 )
 
 func (p *plugin) wait() *cobra.Command {
@@ -57,13 +57,15 @@ you applied, it also fails if a source no longer holds what they say.`,
 		if err != nil {
 			return err
 		}
-		ctx, cancel := withTimeout(cmd.Context(), *timeout)
-		defer cancel()
-		if f.value == "" {
-			_, err := p.await(ctx, term.New(p.Out), targets, set)
+		o, err := p.inventoryOptions()
+		if err != nil {
 			return err
 		}
-		progress, err := p.await(ctx, term.New(p.ErrOut), targets, set)
+		if f.value == "" {
+			_, err := p.await(cmd.Context(), p.Out, o, targets, set, *timeout)
+			return err
+		}
+		progress, err := p.await(cmd.Context(), p.ErrOut, o, targets, set, *timeout)
 		if progress == nil {
 			return err
 		}
@@ -72,74 +74,46 @@ you applied, it also fails if a source no longer holds what they say.`,
 	return cmd
 }
 
-// withTimeout takes 0 to mean for ever.
-func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", ErrTimeout, timeout))
-}
-
+// await polls until there is an outcome, and returns the last progress that it saw. A timeout of 0 is for ever.
 func (p *plugin) await(
-	ctx context.Context, out *term.Printer, targets []target.Target, set manifest.Set,
-) (*answer.Progress, error) {
-	began := time.Now()
-	inventories, err := p.inventoriesFor(ctx, set, false)
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	ctx context.Context, to io.Writer, o inventory.Options, targets []target.Target, set manifest.Set, timeout time.Duration,
+) (last *answer.Progress, err error) {
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", ErrTimeout, timeout))
+		defer cancel()
 	}
-	if err != nil {
-		return nil, err
-	}
-	p.printCaveats(inventories...)
-	return p.poll(ctx, out, answer.NewWaiter(inventories, targets, set), began)
-}
-
-// poll goes on until there is an outcome, and returns the last progress that it saw.
-func (p *plugin) poll(ctx context.Context, out *term.Printer, waiter *answer.Waiter, began time.Time) (*answer.Progress, error) {
-	var last *answer.Progress
-	var trouble string
-	for pause, polled := shortestPause, began; ; pause = min(pause+pause/2, longestPause) {
-		progress, err := waiter.Poll(ctx)
-		rest := max(pause, pauseFactor*time.Since(polled))
-		switch {
-		case err == nil:
-			// An inventory is several lists, and a write between two of them can show a state that never was. So a
-			// failure counts once two polls in a row have seen it.
-			confirmed := last != nil && last.Failure() != nil
-			progress.PrintChanges(out, last, time.Since(began))
-			last = progress
-			if failure := progress.Failure(); failure != nil && confirmed {
-				return last, failure
-			} else if failure != nil {
-				rest = shortestPause
-			} else if progress.Outstanding() == "" {
-				progress.PrintDone(out)
-				return last, out.Err()
-			}
-		case ctx.Err() != nil || errors.Is(err, queue.ErrStale):
-		case answer.IsFinal(err):
-			return last, err
-		case err.Error() != trouble:
-			// An API server that restarts in the middle of a long roll should not fail the deploy.
-			trouble = err.Error()
-			term.New(p.ErrOut).Styled(term.Yellow, "Note: %s; trying again.", trouble)
+	out, waiter, began := term.New(to), answer.NewWaiter(targets, set), time.Now()
+	var failingSince time.Time
+	err = p.repeat(ctx, longestPause, func() (bool, error) {
+		inventories, err := inventoriesFor(ctx, o, set)
+		if err != nil {
+			return false, err
 		}
-		select {
-		case <-time.After(rest):
-			polled = time.Now()
-		case <-ctx.Done():
-			return last, unfinished(context.Cause(ctx), last)
+		progress, err := waiter.Poll(ctx, inventories)
+		if last == nil {
+			p.printCaveats(inventories...)
 		}
-	}
-}
-
-func unfinished(cause error, last *answer.Progress) error {
+		if err != nil {
+			return false, err
+		}
+		progress.PrintChanges(out, last, time.Since(began))
+		if last == nil || last.Failure() == nil {
+			failingSince = time.Now()
+		}
+		if last = progress; progress.Failure() != nil {
+			return time.Since(failingSince) >= confirmTime, nil
+		}
+		return progress.Outstanding() == "", nil
+	})
 	switch {
-	case last == nil:
-		return cause
+	case last == nil || (err != nil && ctx.Err() == nil):
+		return last, err
 	case last.Failure() != nil:
-		return last.Failure()
+		return last, last.Failure()
+	case err != nil:
+		return last, fmt.Errorf("%w: %s", err, last.Outstanding())
 	}
-	return fmt.Errorf("%w: %s", cause, last.Outstanding())
+	last.PrintDone(out)
+	return last, out.Err()
 }

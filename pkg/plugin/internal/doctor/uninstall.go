@@ -91,7 +91,7 @@ func (l *Leaving) addVerdicts(w *workload.Workload, report planner.Report) {
 		switch {
 		case v.Version == source.Absent && v.UsesSnapshot:
 			l.add(w, true, "%s is gone, and only a snapshot lets its pods start; first make it again", v.Source)
-		case v.Behind && (v.UsesSnapshot || (v.Protected && v.Outlook == planner.Stalled)):
+		case v.Behind && (v.UsesSnapshot || (v.Protected && v.Status.Outlook() == planner.Stalled)):
 			l.add(w, true, "it is kept on %s at %s (%s), and its next pods would read %s; first run "+
 				"kubectl configrev rollback %[1]s --to %[2]s -n %[5]s, unless that is what you want",
 				v.Source, v.Runs, v.Status, v.Version, w.Namespace)

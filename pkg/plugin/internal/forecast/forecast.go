@@ -17,10 +17,8 @@ func Of(report planner.Report, ref source.Ref, driver *workload.Workload) (rolls
 		return false, report.SkipReason
 	case v.Status == planner.Due && v.ExposedPod != "":
 		return true, "pod " + v.ExposedPod + " may have read the content that is being left"
-	case v.Status == planner.Due && driver.Status.Manual != "":
-		return true, "it is " + driver.Status.Manual + ", so its pods change only when you let them"
 	case v.Status == planner.Due:
-		return true, ""
+		return true, Manual(driver.Status)
 	case v.Delayed && !BlocksForGood(v) && v.Status != planner.Paused:
 		return true, v.Why
 	case v.Behind || v.Excluded != "" || v.Status == planner.Pending:
@@ -36,6 +34,14 @@ func Of(report planner.Report, ref source.Ref, driver *workload.Workload) (rolls
 // BlocksForGood reports whether a roll is kept back until somebody changes the source, or a setting.
 func BlocksForGood(v *planner.Verdict) bool {
 	// No time mends invalid content, even if another gate objects first.
-	stalled := v.Outlook == planner.Stalled || v.Status == planner.Shared || v.Status == planner.Never
+	stalled := v.Status.Outlook() == planner.Stalled || v.Status == planner.Shared || v.Status == planner.Never
 	return len(v.Problems) > 0 || (v.Behind && stalled)
+}
+
+// Manual is the clause for a workload whose rolls wait for a person, and is empty for any other.
+func Manual(status workload.Status) string {
+	if status.Manual == "" {
+		return ""
+	}
+	return "it is " + status.Manual + ", so its pods change only when you let them"
 }

@@ -50,6 +50,15 @@ func EntriesOf(w *workload.Workload) schema.GroupVersionResource {
 	return workload.ReplicaSet.Resource
 }
 
+// Needed returns the resources that tell which content of some of its sources a workload runs.
+func Needed(w *workload.Workload, reads workload.Reads) []schema.GroupVersionResource {
+	resources := []schema.GroupVersionResource{EntriesOf(w), monitor.Pods.Resource}
+	for _, read := range reads {
+		resources = append(resources, ContentOf(read.Kind)...)
+	}
+	return resources
+}
+
 // Workloads returns the resources of every kind of workload.
 func (s *Inventory) Workloads() []schema.GroupVersionResource {
 	var resources []schema.GroupVersionResource

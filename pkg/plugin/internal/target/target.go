@@ -67,6 +67,11 @@ func OfKind(word string) Target {
 	return Target{Class: Workload, Word: word}
 }
 
+// OfWorkload names a workload.
+func OfWorkload(kind *workload.Kind, name string) Target {
+	return Target{Class: Workload, Word: kind.Resource.GroupResource().String(), Name: name}
+}
+
 // Take reads KIND/NAME or KIND NAME from the front of args, and returns the rest.
 func Take(args []string, want Class) (Target, []string, error) {
 	if len(args) == 0 {
