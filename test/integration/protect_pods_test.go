@@ -211,6 +211,16 @@ func TestProtectDeletesStuckPods(t *testing.T) {
 		"a StatefulSet of one":   heals(harness.StatefulSet, 1, 1),
 		"a StatefulSet of three": heals(harness.StatefulSet, 3, 1),
 		"a DaemonSet":            heals(harness.DaemonSet, 0, 0),
+		"a restart in the trial": func(s *scene) {
+			db := s.workload(harness.StatefulSet, "db").Mounts(s.config).WithAnnotation(maxRestartsKey, never)
+			s.protect(db)
+			s.config.Edit(undoKey, kubelet.Crash)
+			s.waitPod(db, kubelet.Crash, 1)
+			db.Restart()
+			db.Annotate(maxRestartsKey, "3")
+			s.waitTakenBack("A", db)
+			s.takesAGoodEdit(db)
+		},
 		"a pod admitted while configrev is down": func(s *scene) {
 			a, b := s.reader("a"), s.reader("b")
 			s.protect(a, b)

@@ -45,7 +45,7 @@ func (p *builder) handleStuckPods() (name string) {
 	for _, pod := range p.podStatuses() {
 		switch {
 		case pod.Current || pod.Ready:
-		case !allowed || pod.NodeSilent(p.Now) || !p.isOfTemplateLeft(pod.Stamps.Stamp):
+		case !allowed || pod.NodeSilent(p.Now) || (!p.isOfTemplateLeft(pod.Stamps.Stamp) && !p.mayHoldContentOnTrial(pod)):
 			name = pod.Name
 			p.standing(p.podBlocksEvent(pod))
 		// A pod that is still within its time may be recovering data.
@@ -54,6 +54,16 @@ func (p *builder) handleStuckPods() (name string) {
 		}
 	}
 	return name
+}
+
+// mayHoldContentOnTrial is for a pod of an earlier template. If a pod crashes on new content, and somebody then restarts
+// the StatefulSet, the new template never gets a pod, and its trial would wait for ever. The same goes for a pod that
+// read the source itself, and crashed before the roll.
+func (p *builder) mayHoldContentOnTrial(pod api.PodStatus) bool {
+	return p.Policy.Guarded() && !p.isOnBadNode(pod) && slices.ContainsFunc(p.decisions, func(d *decision) bool {
+		readItself := d.Mounted && pod.SnapshotOf(d.Ref) == "" && pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew))
+		return d.isUnproven() && d.runs != d.record.Proven && (pod.Stamps.Stamp(d.Ref) == d.runs || readItself)
+	})
 }
 
 // isOfTemplateLeft reports whether a pod with these stamps has config that the workload has given up, so that its

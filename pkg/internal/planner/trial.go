@@ -247,7 +247,9 @@ func (p *builder) passTrial(unproven []*decision) {
 	for _, d := range unproven {
 		p.clearWitness(d)
 		// A pod's times are cut to whole seconds.
-		startedOnIt := func(pod api.PodStatus) bool { return pod.Ready && !pod.LastStart.Add(time.Second).After(d.firstChange()) }
+		startedOnIt := func(pod api.PodStatus) bool {
+			return pod.Ready && !pod.LastStart.Add(time.Second).After(d.firstChange())
+		}
 		if d.isOvertaken() && !slices.ContainsFunc(p.currentPods(), startedOnIt) {
 			outcome = configrev.OutcomeSuperseded
 			continue

@@ -397,3 +397,28 @@ func TestAbsenceIsProvenOnlyByHealthyPods(t *testing.T) {
 		}
 	}
 }
+
+func TestAStuckPodOfAnEarlierTemplateIsReplacedIfItMayHoldTheContentOnTrial(t *testing.T) {
+	holding := func(stamp, snapshot string) func(*api.PodStatus) {
+		return func(p *api.PodStatus) {
+			p.Current, p.Stamps, p.Snapshots = false, workload.Marks{key: stamp}, map[string]string{key: snapshot}
+		}
+	}
+	for name, c := range map[string]struct {
+		steps   []step
+		deletes int
+	}{
+		"a restart came in the trial":  {[]step{running(60, crashed, holding(b, b))}, 1},
+		"it has read the source":       {[]step{running(60, crashed, holding("", ""))}, 1},
+		"it has not started since":     {[]step{running(5, crashed, holding("", ""))}, 0},
+		"it mounts the proven content": {[]step{running(60, crashed, holding(a, a))}, 0},
+		"its node was bad before": {[]step{
+			running(60, crashed, holding("", "")), func(x *scene) { x.Stored.FailingNodes = []string{"node"} },
+		}, 0},
+	} {
+		ordered := func(x *scene) { x.Status.Ordered, x.Config.DeleteFailingPods = true, true }
+		if _, p := play(onTrial(append(c.steps, ordered)...)...); len(p.Deletes) != c.deletes {
+			t.Errorf("%s: it deletes %d pods, want %d", name, len(p.Deletes), c.deletes)
+		}
+	}
+}
