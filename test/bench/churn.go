@@ -29,7 +29,7 @@ func (r *run) churn(ctx context.Context) (err error) {
 		return err
 	}
 	before, err := s.liveHeap(ctx)
-	if err = errors.Join(err, s.saveProfile(ctx, "before", "heap?gc=1")); err != nil {
+	if err = errors.Join(err, s.saveProfile(ctx, s.controller.Get, "before", "heap?gc=1")); err != nil {
 		return err
 	}
 	n := scale(10000, r.Scale)
@@ -50,7 +50,7 @@ func (r *run) churn(ctx context.Context) (err error) {
 		Measure: fmt.Sprintf("Live heap after %d namespaces and sources have come and gone", n),
 		Result:  fmt.Sprintf("%s, %+.1f %%", after, more), Target: "within 5 %", Met: more <= 5,
 	})
-	return s.saveProfile(ctx, "after", "heap?gc=1")
+	return s.saveProfile(ctx, s.controller.Get, "after", "heap?gc=1")
 }
 
 func (s *site) comeAndGo(ctx context.Context, app types.NamespacedName, rolled bool) error {

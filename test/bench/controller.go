@@ -143,12 +143,20 @@ func (s *site) cpuTime() (time.Duration, error) {
 	return (user + kernel) * 10 * time.Millisecond, nil
 }
 
-// saveProfile saves one of the controller's profiles, if the run asks for profiles.
-func (s *site) saveProfile(ctx context.Context, occasion, page string) error {
+// profiler fetches a path from a process that serves profiles.
+type profiler func(ctx context.Context, path string) (string, error)
+
+func (s *site) getFromAPIServer(ctx context.Context, path string) (string, error) {
+	body, err := s.cluster.Client.Discovery().RESTClient().Get().RequestURI(path).Timeout(time.Minute).DoRaw(ctx)
+	return string(body), err
+}
+
+// saveProfile saves one profile, if the run asks for profiles.
+func (s *site) saveProfile(ctx context.Context, get profiler, occasion, page string) error {
 	if s.run.Profiles == "" {
 		return nil
 	}
-	profile, err := s.controller.Get(ctx, "/debug/pprof/"+page)
+	profile, err := get(ctx, "/debug/pprof/"+page)
 	if err != nil {
 		return err
 	}
@@ -158,18 +166,21 @@ func (s *site) saveProfile(ctx context.Context, occasion, page string) error {
 	return os.WriteFile(filepath.Join(s.run.Profiles, s.name+"-"+occasion+".pprof"), []byte(profile), 0o644)
 }
 
-// profileCPU saves a profile for every ten seconds until wait is called, if the run asks for profiles.
+// profileCPU saves a profile of the controller and one of the API server for every ten seconds until wait is called,
+// if the run asks for profiles.
 func (s *site) profileCPU(ctx context.Context, occasion string) (wait func() error) {
 	var profiling errgroup.Group
 	var over atomic.Bool
-	profiling.Go(func() error {
-		for i := 0; s.run.Profiles != "" && !over.Load(); i++ {
-			if err := s.saveProfile(ctx, fmt.Sprintf("%s-cpu-%03d", occasion, i), "profile?seconds=10"); err != nil {
-				return err
+	for name, get := range map[string]profiler{"cpu": s.controller.Get, "apiserver": s.getFromAPIServer} {
+		profiling.Go(func() error {
+			for i := 0; s.run.Profiles != "" && !over.Load(); i++ {
+				if err := s.saveProfile(ctx, get, fmt.Sprintf("%s-%s-%03d", occasion, name, i), "profile?seconds=10"); err != nil {
+					return err
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
 	return func() error {
 		over.Store(true)
 		return profiling.Wait()

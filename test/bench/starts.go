@@ -96,7 +96,7 @@ func (s *site) finishStart(ctx context.Context, launched time.Time, occasion str
 		return startCost{}, err
 	}
 	s.run.logf("The %s took %s, %s of CPU time and %s", occasion, brief(idle.Sub(launched)), brief(cpu), peak)
-	return startCost{idle.Sub(launched), peak, program}, errors.Join(profiled(), s.checkRecorded(ctx), s.saveProfile(ctx, occasion, "heap?gc=1"))
+	return startCost{idle.Sub(launched), peak, program}, errors.Join(profiled(), s.checkRecorded(ctx), s.saveProfile(ctx, s.controller.Get, occasion, "heap?gc=1"))
 }
 
 // startsOn measures the starts on a cluster that serves nothing else.

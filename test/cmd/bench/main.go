@@ -27,7 +27,7 @@ func main() {
 	flags.IntVar(&opts.Samples, "samples", 25, "how many single edits to time, for each kind of source")
 	flags.IntVar(&opts.Rounds, "rounds", 15, "how many edits of the shared ConfigMap to time")
 	flags.DurationVar(&opts.Flood, "flood", 35*time.Second, "how long a source keeps changing")
-	flags.StringVar(&opts.Profiles, "profiles", "", "a `directory` for the controller's heap profile after each measured start, and its CPU profiles during starts and large rolls")
+	flags.StringVar(&opts.Profiles, "profiles", "", "a `directory` for the controller's heap profile after each measured start, and its and the API server's CPU profiles during starts and large rolls")
 	flags.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: make bench FLAGS='...'\n\nFlags:")
 		flags.PrintDefaults()
