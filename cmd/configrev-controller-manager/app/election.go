@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
@@ -34,8 +35,15 @@ func newElection(ctx context.Context, config *rest.Config, o *options) (*electio
 	e := o.election
 	e.ResourceNamespace = cmp.Or(e.ResourceNamespace, o.manager.Namespace)
 	e.ResourceName = cmp.Or(e.ResourceName, o.manager.Release)
-	lock, err := resourcelock.NewFromKubeconfig(e.ResourceLock, e.ResourceNamespace, e.ResourceName,
-		resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())}, config, e.RenewDeadline.Duration)
+	// resourcelock.NewFromKubeconfig would link the whole clientset. As there, one hung request must not cost the Lease.
+	config = rest.AddUserAgent(rest.CopyConfig(config), "leader-election")
+	config.Timeout = max(e.RenewDeadline.Duration/2, time.Second)
+	leases, err := coordinationv1client.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("making a client for the Lease: %w", err)
+	}
+	lock, err := resourcelock.New(e.ResourceLock, e.ResourceNamespace, e.ResourceName, nil, leases,
+		resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())})
 	if err != nil {
 		return nil, fmt.Errorf("invalid --leader-elect-resource-lock: %w", err)
 	}

@@ -12,7 +12,6 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/cache"
-	"k8s.io/client-go/kubernetes"
 	authenticationv1client "k8s.io/client-go/kubernetes/typed/authentication/v1"
 	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
@@ -49,22 +48,24 @@ type verdict struct {
 var unauthorized = verdict{http.StatusUnauthorized, "Unauthorized: send a valid bearer token"}
 
 func newGuard(main *rest.Config, o *options) (*guard, error) {
-	authentication, err := reviewClient(main, "--authentication-kubeconfig", o.authenticationKubeconfig)
+	authentication, err := reviewClient(main, "--authentication-kubeconfig", o.authenticationKubeconfig,
+		authenticationv1client.NewForConfig)
 	if err != nil {
 		return nil, err
 	}
-	authorization, err := reviewClient(main, "--authorization-kubeconfig", o.authorizationKubeconfig)
+	authorization, err := reviewClient(main, "--authorization-kubeconfig", o.authorizationKubeconfig,
+		authorizationv1client.NewForConfig)
 	if err != nil {
 		return nil, err
 	}
 	return &guard{
-		tokens:   authentication.AuthenticationV1().TokenReviews(),
-		access:   authorization.AuthorizationV1().SubjectAccessReviews(),
+		tokens:   authentication.TokenReviews(),
+		access:   authorization.SubjectAccessReviews(),
 		verdicts: cache.NewLRUExpireCache(maxVerdicts),
 	}, nil
 }
 
-func reviewClient(main *rest.Config, flag, path string) (kubernetes.Interface, error) {
+func reviewClient[C any](main *rest.Config, flag, path string, newClient func(*rest.Config) (*C, error)) (*C, error) {
 	config := rest.CopyConfig(main)
 	if path != "" {
 		var err error
@@ -73,7 +74,7 @@ func reviewClient(main *rest.Config, flag, path string) (kubernetes.Interface, e
 		}
 	}
 	config.QPS, config.Burst = reviewQPS, reviewBurst
-	return kubernetes.NewForConfig(config)
+	return newClient(config)
 }
 
 func (g *guard) protect(next http.Handler) http.Handler {

@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes"
 	admissionv1client "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+	appsv1client "k8s.io/client-go/kubernetes/typed/apps/v1"
 	batchv1client "k8s.io/client-go/kubernetes/typed/batch/v1"
 	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -82,26 +82,22 @@ func connect(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	clientset, err := kubernetes.NewForConfigAndClient(config, httpClient)
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{
-		CoreV1Interface:                     clientset.CoreV1(),
-		BatchV1Interface:                    clientset.BatchV1(),
-		LeasesGetter:                        clientset.CoordinationV1(),
-		IngressesGetter:                     clientset.NetworkingV1(),
-		MutatingWebhookConfigurationsGetter: clientset.AdmissionregistrationV1(),
-
-		discovery: clientset.DiscoveryClient,
-		core:      clientset.CoreV1().RESTClient(),
-		apps:      clientset.AppsV1().RESTClient(),
-	}
-	var errs [4]error
-	c.Metadata, errs[0] = metadata.NewForConfigAndClient(config, httpClient)
-	c.Dynamic, errs[1] = dynamic.NewForConfigAndClient(config, httpClient)
-	c.Policies, errs[2] = customClient(config, httpClient, configrev.SchemeGroupVersion, configrev.AddToScheme)
-	c.revisions, errs[3] = customClient(config, httpClient, configurator.SchemeGroupVersion, configurator.AddToScheme)
+	// The whole clientset would link the clients of every API group, whose code then counts as resident memory.
+	c := &Client{}
+	var errs [11]error
+	var apps *appsv1client.AppsV1Client
+	c.CoreV1Interface, errs[0] = corev1client.NewForConfigAndClient(config, httpClient)
+	c.BatchV1Interface, errs[1] = batchv1client.NewForConfigAndClient(config, httpClient)
+	c.LeasesGetter, errs[2] = coordinationv1client.NewForConfigAndClient(config, httpClient)
+	c.IngressesGetter, errs[3] = networkingv1client.NewForConfigAndClient(config, httpClient)
+	c.MutatingWebhookConfigurationsGetter, errs[4] = admissionv1client.NewForConfigAndClient(config, httpClient)
+	apps, errs[5] = appsv1client.NewForConfigAndClient(config, httpClient)
+	c.discovery, errs[6] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	c.Metadata, errs[7] = metadata.NewForConfigAndClient(config, httpClient)
+	c.Dynamic, errs[8] = dynamic.NewForConfigAndClient(config, httpClient)
+	c.Policies, errs[9] = customClient(config, httpClient, configrev.SchemeGroupVersion, configrev.AddToScheme)
+	c.revisions, errs[10] = customClient(config, httpClient, configurator.SchemeGroupVersion, configurator.AddToScheme)
+	c.core, c.apps = c.CoreV1Interface.RESTClient(), apps.RESTClient()
 	return c, errors.Join(errs[:]...)
 }
 
