@@ -157,7 +157,7 @@ func (m *Manager) assemble(logger klog.Logger) {
 	}
 	m.rolls = roll.NewController(m.executor, m.graph, m.events, clock.RealClock{})
 	deleter := deletion.Deleter{Client: m.client, Events: m.events, DryRun: m.options.DryRun, Count: m.counters.Pruned}
-	m.revisionGC = revisiongc.New(m.client, m.graph, deleter)
+	m.revisionGC = revisiongc.New(m.client, m.graph, m.monitor, deleter)
 	m.policies = prunepolicy.New(m.client, m.graph, m.monitor, deleter)
 	telemetry.RegisterGauges(m.registry, m.graph, m.executor, m.pending)
 }

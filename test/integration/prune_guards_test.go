@@ -31,6 +31,13 @@ func pruneLeftover(h *harness.H, sources ...*harness.Source) (old []harness.Revi
 	return old
 }
 
+// pruneAsIfOnceNamed makes revisions look like those that a template has named, or that an older release made.
+func pruneAsIfOnceNamed(revisions ...harness.Revision) {
+	for _, revision := range revisions {
+		revision.Set(nil, "metadata", "annotations", "configrev.io/never-named")
+	}
+}
+
 // pruneSetNamespaceEnabled takes the label's value as JSON.
 func pruneSetNamespaceEnabled(h *harness.H, value string) {
 	h.T.Helper()
@@ -48,6 +55,20 @@ func TestPruneAsksTheAPIServerWhenWatchesLag(t *testing.T) {
 		sources[name], versions[name] = pruneSource(h, harness.ConfigMap, name)
 		old = append(old, sources[name].Revision(versions[name]).Object)
 	}
+	// Each revision has had a holder, from which the stamps below might be copied.
+	stamps := map[string]string{}
+	for name, source := range sources {
+		stamps[source.StampKey()] = versions[name]
+	}
+	first := prunePod(h, metav1.ObjectMeta{Name: "first", Annotations: stamps}, harness.PodSpec())
+	for _, revision := range old {
+		pruneWaitOwners(h, revision, first, sources[revision.Get().GetLabels()["name"]].Object)
+	}
+	first.Delete()
+	for _, revision := range old {
+		pruneWaitOwners(h, revision, sources[revision.Get().GetLabels()["name"]].Object)
+	}
+	h.Barrier()
 	h.Proxy.StallWatches("replicasets", "pods", "deployments")
 	entry := pruneReplicaSet(h, "entry", sources["entry"], versions["entry"])
 	pod := prunePod(h, metav1.ObjectMeta{Name: "pod", Annotations: map[string]string{sources["pod"].StampKey(): versions["pod"]}}, harness.PodSpec())
@@ -72,6 +93,7 @@ func TestPruneDeletesNothingWhileAReadFails(t *testing.T) {
 	t.Parallel()
 	h := harness.New(t, harness.NoWebhook())
 	old := pruneLeftover(h, h.ConfigMap("config"))[0]
+	pruneAsIfOnceNamed(old)
 	// The fault moves on as it strikes, and so between two attempts. Moved from
 	// outside, it could pass an attempt in flight, which would rightly delete.
 	var mu sync.Mutex
@@ -166,6 +188,7 @@ func TestPruneSharesItsListsAndMakesNoneWhenSettled(t *testing.T) {
 	h := harness.New(t, harness.NoWebhook())
 	held := newPruneHeld(h, harness.ConfigMap, "held", 1)
 	old := pruneLeftover(h, h.ConfigMap("one"), h.ConfigMap("two"), h.ConfigMap("three"))
+	pruneAsIfOnceNamed(old...)
 	// podLists leaves out the lists of the start: the check of rights and, on a server that cannot stream it, the first.
 	unstreamed := map[bool]int{true: 1}[h.MinorVersion() < 32 || h.MinorVersion() == 33]
 	podLists := func() (n int) {

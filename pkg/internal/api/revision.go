@@ -48,8 +48,10 @@ const (
 	ImmutableAnnotation    = "configrev.io/immutable"
 	ReplacedAnnotation     = "configrev.io/replaced-immutable"
 	MethodAnnotation       = "configrev.io/update-method"
-	// ReservedAnnotation is when a revision's owners were last removed for a coming stamp. Nothing reads it.
+	// ReservedAnnotation is when a revision's owners were last removed for a coming stamp.
 	ReservedAnnotation = "configrev.io/reserved-at"
+	// NeverNamedAnnotation is set on a revision whose source has no reader, and is removed when its owners first change.
+	NeverNamedAnnotation = "configrev.io/never-named"
 
 	// InSnapshot is the value of ContentAnnotation.
 	InSnapshot = "snapshot"
@@ -73,6 +75,9 @@ type Revision struct {
 	// Immutable means that the source was immutable with this content. Replaced means that this content came after
 	// such content, which a kubelet may still serve. A user removes that annotation once none does.
 	Immutable, Replaced bool
+	// NeverNamed means that the revision was made while its source had no reader, and that no replica has since
+	// seen a holder of it, or been about to write it into a template.
+	NeverNamed bool
 	// Method is the update method that a user set on the source. It is kept under --roll-on-delete alone, where it must
 	// outlast the source.
 	Method settings.Method
@@ -154,6 +159,7 @@ func RevisionOf(kind source.Kind, o metav1.Object) *Revision {
 		Backup: labels[BackupLabel],
 		Owners: ownersOf(o),
 	}
+	r.NeverNamed = annotations[NeverNamedAnnotation] != "" && annotations[ReservedAnnotation] == "" && len(r.Owners) == 1
 	if key := kind.Names().VersionAnnotation; annotations[key] != version {
 		r.repair(key, version)
 	}

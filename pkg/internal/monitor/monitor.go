@@ -83,12 +83,15 @@ func (m *Monitor) Synced() <-chan struct{} { return m.synced }
 // sooner than that, and would act on what it remembers. A watch that stays broken holds it up for longestReconnect.
 func (m *Monitor) AwaitWatches(ctx context.Context) {
 	_ = wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, longestReconnect, true,
-		func(context.Context) (bool, error) {
-			for range m.cutOff.Range {
-				return false, nil
-			}
-			return true, nil
-		})
+		func(context.Context) (bool, error) { return m.Connected(), nil })
+}
+
+// Connected reports whether every watch is open at this moment.
+func (m *Monitor) Connected() bool {
+	for range m.cutOff.Range {
+		return false
+	}
+	return true
 }
 
 // requiredFeeds returns the feeds without which nothing may act, namespaces first.

@@ -95,6 +95,7 @@ func (s *Store) createCurrent(
 		// With a reader, a stamp is likely to follow, and Reserve would only remove the reference again.
 		if s.graph.CountReaders(seen.node.Key()) == 0 {
 			meta.OwnerReferences = []metav1.OwnerReference{api.ReferenceTo(seen.node)}
+			meta.Annotations[api.NeverNamedAnnotation] = "true"
 		}
 		r, err := s.create(ctx, seen.node.Key(), meta, seen.content, sum)
 		if !errors.Is(err, errNameTaken) {

@@ -70,6 +70,9 @@ func (c *Controller) link(ctx context.Context, r *api.Revision) error {
 	if err != nil {
 		return err
 	}
+	if patch.OwnerReferences != nil {
+		patch.Annotate(api.NeverNamedAnnotation, "true", "")
+	}
 	if !patch.Empty() {
 		r, err = c.store.Patch(ctx, r, patch)
 	}

@@ -88,7 +88,7 @@ func TestWhatBecomesDue(t *testing.T) {
 			for _, node := range []api.Node{&api.Namespace{Meta: metaOf("shop")}, tokenSource(1), reader(settings.Unset), revision(1, true)} {
 				g.Watched(node)
 			}
-			c := New(nil, g, deletion.Deleter{})
+			c := New(nil, g, nil, deletion.Deleter{})
 			defer g.Listen(c.onChange)()
 			// The first pass takes the versions that were dirty at the start, so each story must make its own dirty.
 			for _, s := range append([]step{{}}, steps...) {

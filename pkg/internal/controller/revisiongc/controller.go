@@ -13,6 +13,7 @@ import (
 	"github.com/configrev/configrev/pkg/internal/deletion"
 	"github.com/configrev/configrev/pkg/internal/graph"
 	"github.com/configrev/configrev/pkg/internal/kube"
+	"github.com/configrev/configrev/pkg/internal/monitor"
 	"github.com/configrev/configrev/pkg/internal/queue"
 )
 
@@ -20,6 +21,7 @@ import (
 type Controller struct {
 	client  *kube.Client
 	graph   *graph.Graph
+	monitor *monitor.Monitor
 	deleter deletion.Deleter
 	queue   *queue.Queue[string]
 
@@ -31,9 +33,9 @@ type Controller struct {
 }
 
 // New makes a Controller.
-func New(client *kube.Client, g *graph.Graph, deleter deletion.Deleter) *Controller {
+func New(client *kube.Client, g *graph.Graph, m *monitor.Monitor, deleter deletion.Deleter) *Controller {
 	return &Controller{
-		client: client, graph: g, deleter: deleter, queue: queue.New[string](deletion.QueueName),
+		client: client, graph: g, monitor: m, deleter: deleter, queue: queue.New[string](deletion.QueueName),
 		dirty: map[string]dirtyVersions{}, candidates: map[string]candidates{},
 	}
 }
@@ -76,7 +78,7 @@ func (c *Controller) confirmAndDelete(ctx context.Context, namespace string, fou
 	if len(due) == 0 {
 		return nil
 	}
-	live, err := c.listLive(ctx, namespace, due)
+	live, err := c.readLive(ctx, namespace, due)
 	if err != nil {
 		return err
 	}
@@ -115,8 +117,7 @@ func (c *Controller) deleteIfConfirmed(ctx context.Context, live *liveNamespace,
 		}
 	}
 	// Only the lists can show a holder that a lagging watch has not delivered, and only the watches one that came
-	// after the lists, so both must agree. That is so even for a revision that configrev has never put in a template:
-	// anybody can copy a stamp into one, and that leaves no trace on the revision.
+	// after the lists, so both must agree.
 	for _, g := range []*graph.Graph{live.graph, c.graph} {
 		if mustSkip(g, live.namespace) || !isCollectable(g, node) {
 			return queue.ErrStale

@@ -20,7 +20,8 @@ import (
 type liveNamespace struct {
 	client    *kube.Client
 	namespace string
-	// graph holds the lists. Snapshots are not listed, so they are looked up in watched, the running graph.
+	// graph holds the lists, if any were needed. Snapshots are not listed, so they are looked up in watched, the
+	// running graph.
 	graph, watched *graph.Graph
 
 	// last is the source that was read last. Its content is nil if it does not exist.
@@ -28,11 +29,34 @@ type liveNamespace struct {
 	content *source.Content
 }
 
-// listLive lists holders first and revisions second, and shouldKeep reads sources
+// readLive reads what must confirm the deletes that are due. If none of them needs lists, the namespace and the sources
+// are read into the running graph, so that a setting which has just changed still counts.
+func (c *Controller) readLive(ctx context.Context, namespace string, due []api.Node) (*liveNamespace, error) {
+	live := &liveNamespace{client: c.client, namespace: namespace, graph: c.graph, watched: c.graph}
+	if !c.monitor.Connected() || slices.ContainsFunc(due, func(node api.Node) bool { return needsLists(c.graph, node) }) {
+		var err error
+		if live.graph, err = c.listHolders(ctx, namespace, due); err != nil {
+			return nil, err
+		}
+	}
+	return live, monitor.LoadOne(ctx, c.client, live.graph, monitor.Namespaces, "", namespace)
+}
+
+// needsLists reports whether a revision or a snapshot may have a holder that a lagging watch has yet to show.
+//
+// Every replica writes to a revision before it lets a template name it, which ends NeverNamed and fails the delete's
+// precondition. Later holders take their stamps from that template. That leaves a stamp which a person copies past the
+// webhook. Its pods read the source itself, since the revision has no snapshot, so at worst an undo is refused.
+func needsLists(g *graph.Graph, node api.Node) bool {
+	r, isRevision := node.(*api.Revision)
+	return !isRevision || !r.NeverNamed || r.Detached || len(g.Snapshots(r.Key())) > 0 || g.CountReaders(r.Key()) > 0
+}
+
+// listHolders lists holders first and revisions second, and shouldKeep reads sources
 // last. Suppose that a workload is stamped with a revision just after the workloads
 // were listed. Then that revision was current, or its source held its content, at
 // that moment, and the later reads show one or the other.
-func (c *Controller) listLive(ctx context.Context, namespace string, due []api.Node) (*liveNamespace, error) {
+func (c *Controller) listHolders(ctx context.Context, namespace string, due []api.Node) (*graph.Graph, error) {
 	feeds, err := monitor.WorkloadFeeds(ctx, c.client, c.graph.Config())
 	if err != nil {
 		return nil, err
@@ -43,19 +67,13 @@ func (c *Controller) listLive(ctx context.Context, namespace string, due []api.N
 			feeds = append(feeds, monitor.Revisions(kind))
 		}
 	}
-	still := graph.NewFromLists(c.graph.Config())
-	if err := monitor.Load(ctx, c.client, still, namespace, feeds...); err != nil {
-		return nil, err
-	}
-	if err := monitor.LoadOne(ctx, c.client, still, monitor.Namespaces, "", namespace); err != nil {
+	listed := graph.NewFromLists(c.graph.Config())
+	if err := monitor.Load(ctx, c.client, listed, namespace, feeds...); err != nil {
 		return nil, err
 	}
 	// The lists do not show what these pods mount. A delete needs the consent of the running graph too, so that one is
 	// told, and remembers it for the next time.
-	if err := monitor.ReadPods(ctx, c.client, c.graph, still.UnreadPods(namespace)); err != nil {
-		return nil, err
-	}
-	return &liveNamespace{client: c.client, namespace: namespace, graph: still, watched: c.graph}, nil
+	return listed, monitor.ReadPods(ctx, c.client, c.graph, listed.UnreadPods(namespace))
 }
 
 // shouldKeep reads a revision's source into the graph, and reports whether the
@@ -72,7 +90,7 @@ func (l *liveNamespace) shouldKeep(ctx context.Context, revision *api.Revision) 
 	if err := l.readSource(ctx, revision.Source); err != nil {
 		return false, err
 	}
-	if l.graph.Tracking(l.graph.Source(revision.Key())) == scope.Idle {
+	if l.content == nil || l.graph.Tracking(l.graph.Source(revision.Key())) == scope.Idle {
 		return false, nil
 	}
 	present, err := l.matchesSource(ctx, revision)
