@@ -74,7 +74,7 @@ func (s *site) awaitIdle(ctx context.Context) (since time.Time, err error) {
 			return since, nil
 		}
 		// A scrape costs the controller time and memory, so a long wait has few.
-		if err := pause(ctx, min(max(time.Since(began)/50, 100*time.Millisecond), 2*time.Second)); err != nil {
+		if err := pause(ctx, min(max(time.Since(began)/50, 100*time.Millisecond), 5*time.Second)); err != nil {
 			return since, err
 		}
 	}

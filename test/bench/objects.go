@@ -44,6 +44,8 @@ func (r *run) objects(ctx context.Context) error {
 		Target:  "at most 1.25 ×", Met: ratio(many.share.peak, few.again.peak) <= 1.25,
 	})
 	r.addRatio("First start with ten times the objects", many.first.took, few.first.took, "the smaller cluster's", 11)
+	r.add(Row{Measure: "The controller's work in that start", Result: fmt.Sprintf("%.1f × the requests, and %.1f × the CPU time",
+		ratio(many.first.requests, few.first.requests), ratio(many.first.cpu, few.first.cpu))})
 	r.add(Row{Measure: "Restart", Result: fmt.Sprintf("%s, and %s with ten times the objects", brief(few.again.took), brief(many.again.took))})
 	return nil
 }

@@ -23,7 +23,8 @@ const (
 
 // startCost is what one start took, from the launch until nothing was left to do.
 type startCost struct {
-	took time.Duration
+	took, cpu time.Duration
+	requests  int
 	// Program is the part of the memory that is the program's own mapped pages.
 	peak, program size
 }
@@ -95,8 +96,14 @@ func (s *site) finishStart(ctx context.Context, launched time.Time, occasion str
 	if err != nil {
 		return startCost{}, err
 	}
-	s.run.logf("The %s took %s, %s of CPU time and %s", occasion, brief(idle.Sub(launched)), brief(cpu), peak)
-	return startCost{idle.Sub(launched), peak, program}, errors.Join(profiled(), s.checkRecorded(ctx), s.saveProfile(ctx, s.controller.Get, occasion, "heap?gc=1"))
+	requests, err := s.controller.Metric(ctx, "rest_client_requests_total")
+	if err != nil {
+		return startCost{}, err
+	}
+	cost := startCost{idle.Sub(launched), cpu, int(requests), peak, program}
+	s.run.logf("The %s took %s, %s of CPU time, %d requests and %s, of which the program's pages are %s",
+		occasion, brief(cost.took), brief(cpu), cost.requests, peak, program)
+	return cost, errors.Join(profiled(), s.checkRecorded(ctx), s.saveProfile(ctx, s.controller.Get, occasion, "heap?gc=1"))
 }
 
 // startsOn measures the starts on a cluster that serves nothing else.
