@@ -46,21 +46,6 @@ type Source struct {
 	shape uint64
 }
 
-// Traits is the part of a Source that is alike for most of them. The graph has such sources share one copy.
-type Traits struct {
-	Settings settings.Source
-	// Compat is what Reloader's annotations say. Inert has the settings that do nothing here.
-	Compat compat.Marks
-	Inert  []string
-	Backup string
-	// Claimed holds the keys of the marks that an applier has made its own.
-	Claimed []string
-	// HelmHook means that the source is a hook.
-	HelmHook bool
-	// Synced means that the Secrets Store CSI driver keeps the source as a copy of what it has mounted.
-	Synced bool
-}
-
 // Marks is what configrev writes on a source, beside the update method.
 type Marks [5]string
 
@@ -162,6 +147,7 @@ func SourceOf(kind source.Kind, o metav1.Object, config *settings.Config) Node {
 			s.Claimed = append(s.Claimed, key)
 		}
 	}
+	s.Traits = s.shared()
 	return s
 }
 

@@ -252,7 +252,6 @@ func (g *Graph) swap(change Change) {
 	g.Selection.reclaimLocked(change.Node().Identity().Namespace)
 	g.translator.followLocked(change)
 	g.mu.Unlock()
-	g.Census.follow(change)
 	g.publish(change)
 }
 

@@ -162,7 +162,7 @@ func TestConcurrentUseLeavesNothingBehind(t *testing.T) {
 					for _, r := range All[*api.Revision](g, "") {
 						g.Holders(r)
 					}
-					g.Census.Kinds()
+					g.Nodes()
 					for _, uid := range []types.UID{entry.UID, "pod" + entry.UID, revision.UID} {
 						s.Deleted(uid)
 					}
@@ -183,8 +183,8 @@ func TestConcurrentUseLeavesNothingBehind(t *testing.T) {
 		})
 		writing.Wait()
 		unlisten()
-		if len(mirror)+len(g.nodes)+len(g.namespaces)+len(g.Census.Kinds()) > 0 {
-			t.Errorf("left %v, %v, %v and the counts %v", mirror, g.nodes, g.namespaces, g.Census.Kinds())
+		if len(mirror)+len(g.nodes)+len(g.namespaces) > 0 {
+			t.Errorf("left %v, %v and %v", mirror, g.nodes, g.namespaces)
 		}
 
 		// A stopped graph must not block whoever still feeds it.
@@ -204,4 +204,24 @@ func TestAListThatLacksAnEarlierWriteIsRefused(t *testing.T) {
 	s.equal("a list from before the edit", s.Replace(listing), false)
 	listing.Order = 1000
 	s.equal("a list from after it", s.Replace(listing), true)
+}
+
+func TestReadersVersionIgnoresWhatNoStageDependsOn(t *testing.T) {
+	s := newScene(t)
+	s.watch(s.deployment("web", "a1"))
+	for _, step := range []struct {
+		name    string
+		do      func()
+		changes bool
+	}{
+		{"a new stamp", func() { s.watch(s.deployment("web", "b2")) }, false},
+		{"a source", func() { s.watch(s.source()) }, false},
+		{"a stage", func() { s.watch(s.deployment("web", "b2", "configrev.io/stage=1")) }, true},
+		{"a reader", func() { s.watch(s.deployment("api", "b2")) }, true},
+		{"its deletion", func() { s.Deleted("api") }, true},
+	} {
+		before := s.ReadersVersion("ns")
+		step.do()
+		s.equal(step.name, s.ReadersVersion("ns") != before, step.changes)
+	}
 }

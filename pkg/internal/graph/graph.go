@@ -25,9 +25,9 @@ import (
 // Graph is a picture of the cluster, or of a part of it: nodes, the edges between them, and the holders that follow from
 // those.
 type Graph struct {
-	// Selection, Census and translator each follow the graph's changes, and keep what is no node and no edge.
+	// Selection knows which namespaces this release serves, and translator which workloads have other tools' rules.
+	// Both change under the graph's lock, so that no reader sees them disagree with the nodes.
 	Selection  *Selection
-	Census     *Census
 	translator *translator
 
 	config *settings.Config
@@ -37,8 +37,6 @@ type Graph struct {
 	// Only the goroutine that changes the graph uses these.
 	listeners []*listener
 	deleted   deletions
-	// traits has those of the latest sources, most recent first.
-	traits []*api.Traits
 	// confirmed has the time of the last Assume of a UID. It has its own lock.
 	confirmed *lru.Cache
 
@@ -82,8 +80,6 @@ const rememberedConfirmations = 1024
 // NewFromLists makes a graph for one use by one goroutine, to be filled from lists.
 func NewFromLists(config *settings.Config) *Graph {
 	g := &Graph{
-		Census: &Census{kinds: map[string]int{}, namespaces: map[string]*Totals{}},
-
 		config:     config,
 		confirmed:  lru.New(rememberedConfirmations),
 		nodes:      map[types.UID]api.Node{},

@@ -20,17 +20,19 @@ func (g *Graph) Node(uid types.UID) api.Node {
 	return g.nodes[uid]
 }
 
+// Nodes returns every node, in no order.
+func (g *Graph) Nodes() []api.Node {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return slices.AppendSeq(make([]api.Node, 0, len(g.nodes)), maps.Values(g.nodes))
+}
+
 // All returns the nodes of one type in a namespace, or in all if it is empty,
 // by name. It visits the whole graph.
 func All[N api.Node](g *Graph, namespace string) []N {
-	var all []N
-	g.mu.RLock()
-	for _, node := range g.nodes {
-		if n, ok := node.(N); ok && (namespace == "" || n.Identity().Namespace == namespace) {
-			all = append(all, n)
-		}
-	}
-	g.mu.RUnlock()
+	all := slices.DeleteFunc(pick[N](g.Nodes()), func(n N) bool {
+		return namespace != "" && n.Identity().Namespace != namespace
+	})
 	slices.SortFunc(all, byName)
 	return all
 }

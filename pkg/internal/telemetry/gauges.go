@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-base/metrics"
 
+	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/executor"
 	"github.com/configrev/configrev/pkg/internal/graph"
@@ -65,36 +67,11 @@ func (s series) add(desc *metrics.Desc, value float64, labels ...string) {
 }
 
 func (c *gauges) CollectWithStability(out chan<- metrics.Metric) {
-	send := func(desc *metrics.Desc, value float64, labels ...string) {
-		out <- metrics.NewLazyConstMetric(desc, metrics.GaugeValue, value, labels...)
-	}
-	send(c.work, float64(c.pending()))
-	for kind, count := range c.graph.Census.Kinds() {
-		send(c.nodes, float64(count), kind)
-	}
-	// A source may move from one halted revision to another during the scrape, and must still have one series.
-	halted := map[source.Key]bool{}
-	for _, totals := range c.graph.Census.Totals() {
-		for _, kind := range source.Kinds {
-			if totals.Revisions[kind] > 0 {
-				send(c.revisions, float64(totals.Revisions[kind]), totals.Namespace, kind.String())
-				send(c.bytes, float64(totals.Bytes[kind]), totals.Namespace, kind.String())
-			}
-		}
-		for _, r := range totals.Halted {
-			if current := c.graph.History(r.Key()).Current(); current != nil && current.UID == r.UID {
-				halted[r.Key()] = true
-			}
-		}
-		if totals.MissedPods > 0 {
-			send(c.missed, float64(totals.MissedPods), totals.Namespace)
-		}
-	}
-	for key := range halted {
-		send(c.halted, 1, key.Namespace, key.Ref.String())
-	}
-	// A workload that was made again may be in the graph twice for a moment, and two equal series would fail the scrape.
+	// Values are summed first, since two equal series would fail the scrape. A workload that was made again may be in
+	// the graph twice for a moment.
 	s := series{}
+	s.add(c.work, float64(c.pending()))
+	c.countNodes(s)
 	for _, w := range c.executor.StaleOrFailed() {
 		last := c.executor.LastPass(w)
 		report := cmp.Or(last.Report, &planner.Report{})
@@ -114,7 +91,36 @@ func (c *gauges) CollectWithStability(out chan<- metrics.Metric) {
 			for len(labels) > 0 && labels[len(labels)-1] == "" {
 				labels = labels[:len(labels)-1]
 			}
-			send(desc, value, labels...)
+			out <- metrics.NewLazyConstMetric(desc, metrics.GaugeValue, value, labels...)
 		}
+	}
+}
+
+// countNodes works on a copy of the graph's pointers, so that the graph is not locked meanwhile.
+func (c *gauges) countNodes(s series) {
+	kinds, halted := map[string]int{}, sets.New[source.Key]()
+	for _, node := range c.graph.Nodes() {
+		kinds[api.KindOf(node).Name]++
+		switch n := node.(type) {
+		case *api.Revision:
+			s.add(c.revisions, 1, n.Namespace, n.Source.Kind.String())
+			s.add(c.bytes, float64(n.Bytes), n.Namespace, n.Source.Kind.String())
+			if n.HaltedAt == "" {
+				continue
+			}
+			if current := c.graph.History(n.Key()).Current(); current != nil && current.UID == n.UID {
+				halted.Insert(n.Key())
+			}
+		case *api.Pod:
+			if n.Missed {
+				s.add(c.missed, 1, n.Namespace)
+			}
+		}
+	}
+	for kind, count := range kinds {
+		s.add(c.nodes, float64(count), kind)
+	}
+	for key := range halted {
+		s.add(c.halted, 1, key.Namespace, key.Ref.String())
 	}
 }
