@@ -127,7 +127,7 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Manager, e
 }
 
 func (m *Manager) assemble(logger klog.Logger) {
-	sink := func(namespace string) event.Client { return m.client.Events(namespace) }
+	sink := m.client.CoreV1Interface
 	if m.options.DryRun {
 		sink, logger = nil, logger.WithValues("dryRun", true)
 	}

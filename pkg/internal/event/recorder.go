@@ -16,6 +16,8 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/lru"
 
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+
 	"github.com/configrev/configrev/pkg/internal/api/ownership"
 	"github.com/configrev/configrev/pkg/internal/queue"
 )
@@ -32,15 +34,9 @@ const (
 	workers       = 2
 )
 
-// Client reaches the events of one namespace.
-type Client interface {
-	Get(ctx context.Context, name string, options metav1.GetOptions) (*corev1.Event, error)
-	Create(ctx context.Context, event *corev1.Event, options metav1.CreateOptions) (*corev1.Event, error)
-}
-
 // Recorder logs events, and writes them to the cluster.
 type Recorder struct {
-	client func(namespace string) Client
+	client corev1client.EventsGetter
 	logger klog.Logger
 	// count gets each event that is logged.
 	count func(Event)
@@ -60,7 +56,7 @@ type unwritten struct {
 }
 
 // NewRecorder makes a recorder. With no client it only logs.
-func NewRecorder(client func(namespace string) Client, logger klog.Logger, count func(Event)) *Recorder {
+func NewRecorder(client corev1client.EventsGetter, logger klog.Logger, count func(Event)) *Recorder {
 	return &Recorder{
 		client: client, logger: logger, count: count, forward: func(Event) {},
 		queue: queue.New[*unwritten]("events"), told: lru.New(remembered),
@@ -130,7 +126,7 @@ func (e Event) name() string {
 }
 
 func (r *Recorder) write(ctx context.Context, e *unwritten) error {
-	events := r.client(e.Object.Namespace)
+	events := r.client.Events(e.Object.Namespace)
 	if e.mayExist {
 		// The read is not repeated once it has found nothing. If the reply to the create were
 		// lost, a second read would find this very event, and take it for an earlier process's.

@@ -135,6 +135,9 @@ type MetaPatch struct {
 	// These two are preconditions. PatchMeta sets the first.
 	UID             types.UID `json:"uid,omitempty"`
 	ResourceVersion string    `json:"resourceVersion,omitempty"`
+
+	// DryRun is that option of PatchMeta's request.
+	DryRun []string `json:"-"`
 }
 
 // Label sets a label that has the value from to another. Empty means absent.
@@ -177,7 +180,8 @@ func (c *Client) PatchMeta(
 	if resource.Group == "" && patch.OwnerReferences == nil {
 		patchType = types.StrategicMergePatchType
 	}
-	return c.Metadata.Resource(resource).Namespace(meta.Namespace).Patch(ctx, meta.Name, patchType, body, patchOptions)
+	options := metav1.PatchOptions{FieldManager: ownership.Manager, DryRun: patch.DryRun}
+	return c.Metadata.Resource(resource).Namespace(meta.Namespace).Patch(ctx, meta.Name, patchType, body, options)
 }
 
 // Delete deletes exactly this version of this object.

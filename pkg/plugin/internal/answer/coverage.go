@@ -56,7 +56,7 @@ func CoverageOf(ctx context.Context, s *inventory.Inventory) (*Coverage, error) 
 			c.Workloads = append(c.Workloads, row)
 		}
 	}
-	jobs, err := s.CronJobs(ctx)
+	jobs, err := s.Jobs(ctx, inventory.CronJobKind)
 	for _, job := range jobs {
 		if len(job.Reads) > 0 {
 			c.Workloads = append(c.Workloads, Covered{
@@ -160,10 +160,6 @@ func (c *Coverage) Print(p *term.Printer) {
 		p.Line("No workload %s reads a ConfigMap or Secret.", c.where)
 		return
 	}
-	first := 1
-	if c.allNamespaces {
-		first = 0
-	}
 	words := map[Cost]string{
 		costNoPod: "no pod", costSomePods: "some pods", costOutage: "an outage until the undo", costNotCovered: "not covered",
 	}
@@ -171,8 +167,8 @@ func (c *Coverage) Print(p *term.Printer) {
 	var rows []term.Row
 	for _, w := range c.Workloads {
 		cells := []string{w.Namespace, w.Workload, words[w.Cost], w.Why, cmp.Or(w.Setting, none)}
-		rows = append(rows, term.Row{Style: styles[w.Cost], Cells: cells[first:]})
+		rows = append(rows, term.Row{Style: styles[w.Cost], Cells: cells})
 	}
-	p.Table([]string{"NAMESPACE", "WORKLOAD", "A BAD CHANGE COSTS", "WHY", "IMPROVE IT WITH"}[first:], rows)
+	p.Table([]string{namespaceHeader(c.allNamespaces), "WORKLOAD", "A BAD CHANGE COSTS", "WHY", "IMPROVE IT WITH"}, rows)
 	printWarnings(p, c.Warnings)
 }

@@ -17,7 +17,7 @@ func cronJobReadings(ctx context.Context, s *inventory.Inventory, only *target.T
 	if only != nil && only.Class != target.Source {
 		return nil, nil
 	}
-	jobs, err := s.CronJobs(ctx)
+	jobs, err := s.Jobs(ctx, inventory.CronJobKind)
 	var readings []Reading
 	for _, job := range jobs {
 		for _, read := range job.Reads {
@@ -37,7 +37,7 @@ func cronJobReadings(ctx context.Context, s *inventory.Inventory, only *target.T
 
 // addCronJobs adds an edge from each CronJob to each source that it reads.
 func addCronJobs(ctx context.Context, s *inventory.Inventory, v *view.View) error {
-	jobs, err := s.CronJobs(ctx)
+	jobs, err := s.Jobs(ctx, inventory.CronJobKind)
 	add := func(node api.Node) {
 		meta := node.Identity()
 		if !slices.ContainsFunc(v.Vertices, func(x view.Vertex) bool { return x.ID == meta.UID }) {
@@ -45,7 +45,7 @@ func addCronJobs(ctx context.Context, s *inventory.Inventory, v *view.View) erro
 		}
 	}
 	for _, job := range jobs {
-		node := &api.Other{Meta: job.Meta, Kind: &inventory.CronJobKind}
+		node := &api.Other{Meta: job.Meta, Kind: inventory.CronJobKind}
 		s.Graph.Assume(node)
 		for _, read := range job.Reads {
 			if source := s.Graph.Source(read.In(job.Namespace)); source != nil {

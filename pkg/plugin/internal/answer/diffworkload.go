@@ -1,13 +1,10 @@
 package answer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/source"
@@ -39,8 +36,7 @@ func WorkloadDiffOf(
 	pair := [2]*api.Entry{history.Previous(), history.Current}
 	var err error
 	for i, number := range numbers {
-		pair[i], err = findEntry(w, history, number)
-		if err != nil {
+		if pair[i], err = s.FindEntry(w, number); err != nil {
 			return nil, err
 		}
 	}
@@ -79,18 +75,6 @@ func WorkloadDiffOf(
 		}
 	}
 	return all, nil
-}
-
-func findEntry(w *workload.Workload, history planner.History, number string) (*api.Entry, error) {
-	var numbers []string
-	for _, entry := range history.Entries {
-		if strconv.FormatInt(entry.Number, 10) == number {
-			return entry, nil
-		}
-		numbers = append(numbers, strconv.FormatInt(entry.Number, 10))
-	}
-	return nil, fmt.Errorf("%s has no revision %q; these exist: %s", w, number,
-		cmp.Or(strings.Join(numbers, ", "), "none"))
 }
 
 // noteBehind points to the diff that somebody may have meant instead: what the workload has not rolled to.

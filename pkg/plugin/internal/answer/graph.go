@@ -164,14 +164,10 @@ func (g *Graph) Print(p *term.Printer) {
 	for _, v := range g.Vertices {
 		vertices[v.ID] = v
 	}
-	first := 1
-	if g.allNamespaces {
-		first = 0
-	}
 	var rows []term.Row
 	var walk func(b branch, stem, indent string)
 	walk = func(b branch, stem, indent string) {
-		row := term.Row{Cells: []string{vertices[b.id].Namespace, stem + vertices[b.id].Name, b.role}[first:]}
+		row := term.Row{Cells: []string{vertices[b.id].Namespace, stem + vertices[b.id].Name, b.role}}
 		if strings.HasPrefix(b.role, string(graph.PinCurrent)) {
 			row.Style = term.Green
 		}
@@ -187,5 +183,5 @@ func (g *Graph) Print(p *term.Printer) {
 	for _, root := range g.roots {
 		walk(branch{id: root}, "", "")
 	}
-	p.Table([]string{"NAMESPACE", "NAME", "ROLE"}[first:], rows)
+	p.Table([]string{namespaceHeader(g.allNamespaces), "NAME", "ROLE"}, rows)
 }

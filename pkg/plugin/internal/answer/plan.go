@@ -74,7 +74,7 @@ type Forecast struct {
 // PlanEdits forecasts an edit of every key of a source or, if only is nil, of each source that has readers in turn.
 func PlanEdits(ctx context.Context, s *inventory.Inventory, only *target.Target) (*Plan, error) {
 	plan := &Plan{Forecasts: []Forecast{}, manyNamespaces: s.Namespace == ""}
-	jobs, err := s.CronJobs(ctx)
+	jobs, err := s.Jobs(ctx, inventory.CronJobKind)
 	if err != nil {
 		return nil, err
 	}
@@ -106,18 +106,12 @@ func PlanEdits(ctx context.Context, s *inventory.Inventory, only *target.Target)
 	return plan, nil
 }
 
-func sourcesRead(s *inventory.Inventory, jobs []inventory.CronJob) []source.Key {
+func sourcesRead(s *inventory.Inventory, jobs []*workload.Workload) []source.Key {
 	var keys []source.Key
-	add := func(namespace string, reads workload.Reads) {
-		for _, read := range reads {
-			keys = append(keys, read.In(namespace))
+	for _, w := range slices.Concat(graph.All[*workload.Workload](s.Graph, s.Namespace), jobs) {
+		for _, read := range w.Reads {
+			keys = append(keys, read.In(w.Namespace))
 		}
-	}
-	for _, w := range graph.All[*workload.Workload](s.Graph, s.Namespace) {
-		add(w.Namespace, w.Reads)
-	}
-	for _, job := range jobs {
-		add(job.Namespace, job.Reads)
 	}
 	slices.SortFunc(keys, func(a, b source.Key) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), a.Compare(b.Ref))
@@ -128,7 +122,7 @@ func sourcesRead(s *inventory.Inventory, jobs []inventory.CronJob) []source.Key 
 // addReaders adds the readers of sources that are edited together. Templates says what the same apply does to workloads.
 func (p *Plan) addReaders(
 	ctx context.Context, s *inventory.Inventory, edits []executor.Edit, templates map[string]Effect,
-	jobs []inventory.CronJob,
+	jobs []*workload.Workload,
 ) error {
 	var changes []executor.Change
 	var readers []*workload.Workload
@@ -167,7 +161,7 @@ func (p *Plan) addReaders(
 			return cmp.Or(rank[a.Rolls]-rank[b.Rolls], a.Stage-b.Stage)
 		})
 		for _, job := range jobs {
-			if job.ReadsSource(key) && changesContent(edit) {
+			if _, reads := job.Reads.Find(key.Ref); reads && job.Namespace == key.Namespace && changesContent(edit) {
 				p.Forecasts = append(p.Forecasts, Forecast{
 					Namespace: key.Namespace, Source: key.Ref.String(), Workload: job.String(), Status: unmanaged, Why: whyCronJob,
 				})
@@ -238,10 +232,6 @@ func (p *Plan) Print(out *term.Printer) {
 		printWarnings(out, p.Warnings)
 		return
 	}
-	first := 1
-	if p.manyNamespaces {
-		first = 0
-	}
 	var rows []term.Row
 	for _, f := range p.Forecasts {
 		style, stage := term.Plain, none
@@ -256,9 +246,9 @@ func (p *Plan) Print(out *term.Printer) {
 		}
 		why, _, _ := strings.Cut(f.Why, "; ")
 		cells := []string{f.Namespace, f.Source, f.Workload, f.when(), stage, why}
-		rows = append(rows, term.Row{Style: style, Cells: cells[first:]})
+		rows = append(rows, term.Row{Style: style, Cells: cells})
 	}
-	out.Table([]string{"NAMESPACE", "SOURCE", "READER", "ROLLS", "STAGE", "WHY"}[first:], rows)
+	out.Table([]string{namespaceHeader(p.manyNamespaces), "SOURCE", "READER", "ROLLS", "STAGE", "WHY"}, rows)
 	printWarnings(out, p.Warnings)
 }
 

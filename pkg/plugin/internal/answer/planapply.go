@@ -41,8 +41,8 @@ func PlanApply(
 				err = a.addSource(ctx, o, ref)
 			} else if o.IsNamespace() {
 				err = a.addNamespace(ctx, o)
-			} else if i := slices.IndexFunc(s.Kinds(), o.Is); i >= 0 {
-				err = a.addWorkload(ctx, o, s.Kinds()[i])
+			} else if i := slices.IndexFunc(s.Kinds, o.Is); i >= 0 {
+				err = a.addWorkload(ctx, o, s.Kinds[i])
 			}
 			if apierrors.IsForbidden(err) || errors.Is(err, errHidden) {
 				s.Caveat("you may not read %s, so this leaves it out", o)
@@ -51,7 +51,7 @@ func PlanApply(
 			}
 		}
 		plan.Changes = append(plan.Changes, a.changes...)
-		jobs, err := s.CronJobs(ctx)
+		jobs, err := s.Jobs(ctx, inventory.CronJobKind)
 		if err != nil {
 			return nil, err
 		}

@@ -31,6 +31,14 @@ const (
 // none fills a cell that has nothing to say.
 const none = "-"
 
+// namespaceHeader leaves the column of namespaces out of a table that is about one.
+func namespaceHeader(several bool) string {
+	if several {
+		return "NAMESPACE"
+	}
+	return ""
+}
+
 // Status is how workloads stand with their sources.
 type Status struct {
 	Items    []Reading `json:"items"`
@@ -235,18 +243,14 @@ func (s *Status) PrintWarnings(p *term.Printer) { printWarnings(p, s.Warnings) }
 
 // Rows returns the table of the items.
 func (s *Status) Rows() (header []string, rows []term.Row) {
-	first := 1
-	if s.allNamespaces {
-		first = 0
-	}
 	for _, r := range s.Items {
 		// What to do about it follows a semicolon, and is too long for a table.
 		why, _, _ := strings.Cut(r.Why, "; ")
 		cells := []string{r.Namespace, r.Workload, cmp.Or(r.Ready, none), r.Source, cmp.Or(r.Runs, none),
 			cmp.Or(r.Current, none), string(r.Status), why}
-		rows = append(rows, term.Row{Style: r.style(), Cells: cells[first:]})
+		rows = append(rows, term.Row{Style: r.style(), Cells: cells})
 	}
-	return []string{"NAMESPACE", "WORKLOAD", "READY", "SOURCE", "RUNS", "CURRENT", "STATUS", "WHY"}[first:], rows
+	return []string{namespaceHeader(s.allNamespaces), "WORKLOAD", "READY", "SOURCE", "RUNS", "CURRENT", "STATUS", "WHY"}, rows
 }
 
 // Since returns the items that differ from an earlier status, and those that have gone. With onlyProblems, an item must

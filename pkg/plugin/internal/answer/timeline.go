@@ -239,19 +239,13 @@ func (t *Timeline) Print(p *term.Printer) {
 		p.Line("No change of config and no roll is on record %s.", t.where)
 		return
 	}
-	columns := func(cells ...string) []string {
-		if t.allNamespaces {
-			return cells
-		}
-		return slices.Delete(cells, 1, 2)
-	}
 	styles := map[What]term.Style{whatFailed: term.Red, whatQuarantined: term.Red, whatUndone: term.Yellow}
 	var rows []term.Row
 	for _, h := range t.Items {
-		cells := columns(h.Time.Format(time.RFC3339), h.Namespace, h.Object, string(h.What), h.describe())
+		cells := []string{h.Time.Format(time.RFC3339), h.Namespace, h.Object, string(h.What), h.describe()}
 		rows = append(rows, term.Row{Style: styles[h.What], Cells: cells})
 	}
-	p.Table(columns("TIME", "NAMESPACE", "OBJECT", "WHAT", "DETAIL"), rows)
+	p.Table([]string{"TIME", namespaceHeader(t.allNamespaces), "OBJECT", "WHAT", "DETAIL"}, rows)
 }
 
 func (h Happening) describe() string {

@@ -117,8 +117,8 @@ func (a awaited) named() []target.Target {
 	for _, o := range a.manifests[s.Namespace] {
 		if ref, isSource := o.Source(); isSource {
 			targets = append(targets, target.Target{Class: target.Source, Kind: ref.Kind, Name: ref.Name})
-		} else if i := slices.IndexFunc(s.Kinds(), o.Is); i >= 0 {
-			targets = append(targets, target.OfWorkload(s.Kinds()[i], o.GetName()))
+		} else if i := slices.IndexFunc(s.Kinds, o.Is); i >= 0 {
+			targets = append(targets, target.OfWorkload(s.Kinds[i], o.GetName()))
 		}
 	}
 	return targets

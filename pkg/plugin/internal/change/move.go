@@ -54,7 +54,7 @@ func lacksSnapshot(s *inventory.Inventory, w *workload.Workload) (source.Ref, bo
 
 // Move rolls the workloads of one stage onto snapshots of the content that they run, and returns those that it rolled.
 // The stage may come from an earlier inventory.
-func Move(ctx context.Context, s *inventory.Inventory, log *Log, stage []*workload.Workload) (moved []target.Target, err error) {
+func Move(ctx context.Context, s *inventory.Inventory, run *Run, stage []*workload.Workload) (moved []target.Target, err error) {
 	for _, planned := range stage {
 		w, exists := s.Graph.Node(planned.UID).(*workload.Workload)
 		if !exists {
@@ -73,16 +73,13 @@ func Move(ctx context.Context, s *inventory.Inventory, log *Log, stage []*worklo
 		}
 		name := w.String() + " in namespace " + w.Namespace
 		if why := whyNotMoved(s, w, report); why != "" {
-			log.add(name, NotRolled, why)
+			run.add(name, NotRolled, why)
 			continue
 		}
-		_, err = s.Executor.Roll(ctx, w, ref)
-		told := s.Told()
-		log.warn(told)
-		if publish(ctx, s, told); err != nil {
-			return moved, plain(w, err)
+		if _, err := rollOne(ctx, s, run, w, ref); err != nil {
+			return moved, err
 		}
-		log.add(name, Rolled, "onto snapshots")
+		run.add(name, Rolled, "onto snapshots")
 		moved = append(moved, target.OfWorkload(w.Kind, w.Name))
 	}
 	return moved, nil

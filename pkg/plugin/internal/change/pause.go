@@ -2,7 +2,6 @@ package change
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/object"
@@ -35,13 +33,11 @@ const notPaused = "it is not paused"
 // A pause is a label, which `kubectl rollout undo` keeps. It is written under configrev's field manager, since Flux
 // removes what kubectl's managers have written.
 type Pauser struct {
+	// Inventory must only read, so that working out who will roll records no revision.
 	Inventory *inventory.Inventory
-	Log       *Log
+	Run       *Run
 	// Resume lifts the pause.
 	Resume bool
-	// Client is nil in a dry run that asks the API server nothing. DryRun is that option of each request.
-	Client *kube.Client
-	DryRun []string
 }
 
 // Source pauses or resumes a ConfigMap or Secret.
@@ -54,7 +50,7 @@ func (p Pauser) Source(ctx context.Context, t target.Target) error {
 	case err != nil && !paused:
 		return err
 	case p.Resume && !paused:
-		p.Log.add(key.Ref.String(), Unchanged, notPaused)
+		p.Run.add(key.Ref.String(), Unchanged, notPaused)
 		return nil
 	case !p.Resume:
 		err = p.createMarker(ctx, key)
@@ -67,10 +63,10 @@ func (p Pauser) Source(ctx context.Context, t target.Target) error {
 		return fmt.Errorf("changing the pause of %s: %w", key.Ref, err)
 	}
 	if !p.Resume {
-		p.Log.add(key.Ref.String(), Paused, "the pause is kept in "+key.PauseMarker().String())
+		p.Run.add(key.Ref.String(), Paused, "the pause is kept in "+key.PauseMarker().String())
 		return nil
 	}
-	p.Log.add(key.Ref.String(), Resumed, "")
+	p.Run.add(key.Ref.String(), Resumed, "")
 	return p.tellWhoRolls(ctx, s.Graph.Readers(key), executor.Resume{Source: key.Ref})
 }
 
@@ -102,11 +98,7 @@ func (p Pauser) Workload(ctx context.Context, t target.Target) error {
 // Namespace pauses or resumes the inventory's namespace.
 func (p Pauser) Namespace(ctx context.Context) error {
 	g, name := p.Inventory.Graph, p.Inventory.Namespace
-	// The inventory takes a namespace that the user may not read for one without a pause.
-	if err := monitor.LoadOne(ctx, p.Inventory.Client, g, monitor.Namespaces, "", name); err != nil {
-		return err
-	}
-	changed, err := p.setOnNamespace(ctx, name, settings.PausedKey, g.NamespaceSettings(name).Timing.Paused)
+	changed, err := p.setOnNamespace(ctx, name, settings.PausedKey)
 	if err != nil || !p.Resume || !changed {
 		return err
 	}
@@ -126,11 +118,7 @@ func (p Pauser) All(ctx context.Context) error {
 			continue
 		}
 		found = true
-		// As in Namespace, the inventory may have had to assume this one.
-		err := monitor.LoadOne(ctx, p.Inventory.Client, g, monitor.Namespaces, "", namespace.Name)
-		if err == nil {
-			_, err = p.setOnNamespace(ctx, namespace.Name, settings.AllPausedKey, g.NamespaceSettings(namespace.Name).AllPaused)
-		}
+		_, err := p.setOnNamespace(ctx, namespace.Name, settings.AllPausedKey)
 		errs = append(errs, err)
 	}
 	if !found {
@@ -142,16 +130,22 @@ func (p Pauser) All(ctx context.Context) error {
 	return p.tellWhoRolls(ctx, g.Workloads(""), executor.Resume{All: true})
 }
 
-func (p Pauser) setOnNamespace(ctx context.Context, name, key string, paused bool) (changed bool, err error) {
+func (p Pauser) setOnNamespace(ctx context.Context, name, key string) (changed bool, err error) {
+	// If the user may not list namespaces, the inventory has assumed one without a pause. So this reads the real one.
+	if err := monitor.LoadOne(ctx, p.Inventory.Client, p.Inventory.Graph, monitor.Namespaces, "", name); err != nil {
+		return false, err
+	}
+	has := p.Inventory.Graph.NamespaceSettings(name)
+	paused := (key == settings.PausedKey && has.Timing.Paused) || (key == settings.AllPausedKey && has.AllPaused)
 	return p.set(ctx, "namespace/"+name, monitor.Namespaces.Resource, &object.Meta{Name: name}, key, paused)
 }
 
-// set writes the label even on an object that is paused already, since that pause may be one that does not last.
+// set writes the label even on an object that is paused already. That pause may be an annotation, which an undo removes.
 func (p Pauser) set(
 	ctx context.Context, name string, resource schema.GroupVersionResource, meta *object.Meta, key string, paused bool,
 ) (changed bool, err error) {
 	if p.Resume && !paused {
-		p.Log.add(name, Unchanged, notPaused)
+		p.Run.add(name, Unchanged, notPaused)
 		return false, nil
 	}
 	if err := p.label(ctx, resource, meta, key); err != nil {
@@ -167,42 +161,28 @@ func (p Pauser) set(
 			detail = "that stands for all namespaces"
 		}
 	}
-	p.Log.add(name, action, detail)
+	p.Run.add(name, action, detail)
 	return true, nil
 }
 
 // label sets the label, or removes both it and the annotation.
 func (p Pauser) label(ctx context.Context, resource schema.GroupVersionResource, meta *object.Meta, key string) error {
-	if p.Client == nil {
-		return nil
-	}
 	patch := kube.MetaPatch{Labels: map[string]*string{key: new("true")}}
 	if p.Resume {
 		patch = kube.MetaPatch{Labels: map[string]*string{key: nil}, Annotations: map[string]*string{key: nil}}
 	}
-	body, err := json.Marshal(map[string]kube.MetaPatch{"metadata": patch})
-	if err != nil {
-		return err
-	}
-	// A merge patch would damage a ConfigMap's text that is not UTF-8, and custom kinds take no strategic one.
-	patchType := types.MergePatchType
-	if resource.Group == "" {
-		patchType = types.StrategicMergePatchType
-	}
-	options := metav1.PatchOptions{FieldManager: ownership.Manager, DryRun: p.DryRun}
-	_, err = p.Client.Metadata.Resource(resource).Namespace(meta.Namespace).Patch(ctx, meta.Name, patchType, body, options)
-	return err
+	return p.Run.patchMeta(ctx, resource, meta, patch)
 }
 
 func (p Pauser) createMarker(ctx context.Context, key source.Key) error {
-	if p.Client == nil {
+	if p.Run.Client == nil {
 		return nil
 	}
 	marker := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
 		Name: key.PauseMarker().Name, Labels: map[string]string{settings.PausedKey: "true", settings.EnabledKey: "false"},
 	}}
-	options := metav1.CreateOptions{FieldManager: ownership.Manager, DryRun: p.DryRun}
-	_, err := p.Client.ConfigMaps(key.Namespace).Create(ctx, marker, options)
+	options := metav1.CreateOptions{FieldManager: ownership.Manager, DryRun: p.Run.dryRun()}
+	_, err := p.Run.Client.ConfigMaps(key.Namespace).Create(ctx, marker, options)
 	if apierrors.IsAlreadyExists(err) {
 		meta := &object.Meta{Namespace: key.Namespace, Name: marker.Name}
 		return p.label(ctx, source.ConfigMap.Names().Resource, meta, settings.PausedKey)
@@ -212,11 +192,11 @@ func (p Pauser) createMarker(ctx context.Context, key source.Key) error {
 
 func (p Pauser) deleteMarker(ctx context.Context, key source.Key) error {
 	marker := p.Inventory.Graph.Source(key.PauseMarker().In(key.Namespace))
-	if p.Client == nil || marker == nil || !marker.Settings.Paused {
+	if p.Run.Client == nil || marker == nil || !marker.Settings.Paused {
 		return nil
 	}
-	options := metav1.DeleteOptions{DryRun: p.DryRun, Preconditions: &metav1.Preconditions{UID: &marker.UID}}
-	err := p.Client.ConfigMaps(key.Namespace).Delete(ctx, marker.Name, options)
+	options := metav1.DeleteOptions{DryRun: p.Run.dryRun(), Preconditions: &metav1.Preconditions{UID: &marker.UID}}
+	err := p.Run.Client.ConfigMaps(key.Namespace).Delete(ctx, marker.Name, options)
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
@@ -241,7 +221,7 @@ func (p Pauser) tellWhoRolls(ctx context.Context, workloads []*workload.Workload
 				continue
 			}
 			rolls, why := forecast.Of(preview.Report, v.Source, s.Graph.Driver(w))
-			p.Log.add(name, willRoll(rolls), strings.TrimSuffix("for "+v.Source.String()+": "+why, ": "))
+			p.Run.add(name, willRoll(rolls), strings.TrimSuffix("for "+v.Source.String()+": "+why, ": "))
 		}
 	}
 	return nil

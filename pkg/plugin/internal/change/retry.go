@@ -12,22 +12,24 @@ import (
 
 // Retry ends the quarantine of a source's present content, or the halt of its staged roll. The controller then starts
 // the stages again.
-func Retry(ctx context.Context, s *inventory.Inventory, log *Log, key source.Key) error {
-	if err := s.Need(inventory.ContentOf(key.Kind)...); err != nil {
-		return fmt.Errorf("cannot tell whether %s is quarantined, since %w", key.Ref, err)
-	}
+func Retry(ctx context.Context, s *inventory.Inventory, run *Run, key source.Key) error {
 	present, _ := s.Executor.ReadSource(ctx, key, time.Time{})
 	switch {
 	case present.Err != nil:
 		return present.Err
 	case present.HaltedAt == "":
-		log.add(key.Ref.String(), Unchanged, "its content is not quarantined")
+		run.add(key.Ref.String(), Unchanged, "its content is not quarantined")
 		return nil
+	}
+	if r := present.Revisions.Find(present.Version); r != nil {
+		if err := run.check(ctx, r); err != nil {
+			return err
+		}
 	}
 	if err := s.Store.Note(ctx, key, present.Version, api.Notes{Lift: true}); err != nil {
 		return fmt.Errorf("ending the quarantine of %s: %w", key.Ref, err)
 	}
-	log.add(key.Ref.String(), Retried, fmt.Sprintf("%s, on which %s failed, gets a new trial from the first stage",
+	run.add(key.Ref.String(), Retried, fmt.Sprintf("%s, on which %s failed, gets a new trial from the first stage",
 		present.Version, present.HaltedAt))
 	return nil
 }

@@ -21,8 +21,8 @@ import (
 
 // Roll moves the named readers of a source to its present content or, if none
 // is named, those that were left behind. One that fails does not stop the others.
-func Roll(ctx context.Context, s *inventory.Inventory, log *Log, key source.Key, named []target.Target) error {
-	readers, err := chooseReaders(ctx, s, log, key, named)
+func Roll(ctx context.Context, s *inventory.Inventory, run *Run, key source.Key, named []target.Target) error {
+	readers, err := chooseReaders(ctx, s, run, key, named)
 	if err != nil {
 		return err
 	}
@@ -33,29 +33,36 @@ func Roll(ctx context.Context, s *inventory.Inventory, log *Log, key source.Key,
 	}
 	var errs []error
 	for _, w := range readers {
-		change, err := s.Executor.Roll(ctx, w, key.Ref)
-		told := s.Told()
-		switch {
+		switch change, err := rollOne(ctx, s, run, w, key.Ref); {
 		case err != nil:
-			errs = append(errs, plain(w, err))
+			errs = append(errs, err)
 		case change == "":
-			log.add(w.String(), NotRolled, upToDate)
+			run.add(w.String(), NotRolled, upToDate)
 		default:
-			log.add(w.String(), Rolled, strings.TrimSuffix(change+"; "+forecast.Manual(s.Graph.Driver(w).Status), "; "))
+			run.add(w.String(), Rolled, strings.TrimSuffix(change+"; "+forecast.Manual(s.Graph.Driver(w).Status), "; "))
 		}
-		log.warn(told)
-		publish(ctx, s, told)
 	}
 	return errors.Join(errs...)
+}
+
+// rollOne returns what it rolled a workload for, which is empty if there was nothing to do.
+func rollOne(ctx context.Context, s *inventory.Inventory, run *Run, w *workload.Workload, ref source.Ref) (string, error) {
+	change, err := s.Executor.Roll(ctx, w, ref)
+	told := s.Told()
+	run.warn(told)
+	if publish(ctx, s, told); err == nil && change != "" {
+		err = run.check(ctx, w)
+	}
+	return change, plain(w, err)
 }
 
 const upToDate = "it is up to date"
 
 func chooseReaders(
-	ctx context.Context, s *inventory.Inventory, log *Log, key source.Key, named []target.Target,
+	ctx context.Context, s *inventory.Inventory, run *Run, key source.Key, named []target.Target,
 ) ([]*workload.Workload, error) {
 	if len(named) == 0 {
-		return leftBehind(ctx, s, log, key)
+		return leftBehind(ctx, s, run, key)
 	}
 	var names []string
 	for _, reader := range s.Graph.Readers(key) {
@@ -79,7 +86,7 @@ func chooseReaders(
 }
 
 // leftBehind passes over readers that are kept from content which may be broken.
-func leftBehind(ctx context.Context, s *inventory.Inventory, log *Log, key source.Key) ([]*workload.Workload, error) {
+func leftBehind(ctx context.Context, s *inventory.Inventory, run *Run, key source.Key) ([]*workload.Workload, error) {
 	if err := s.Need(s.Holders()...); err != nil {
 		return nil, fmt.Errorf("cannot tell who is behind %s, since %w", key.Ref, err)
 	}
@@ -88,7 +95,7 @@ func leftBehind(ctx context.Context, s *inventory.Inventory, log *Log, key sourc
 		return nil, err
 	}
 	if len(previews) == 0 {
-		log.add(key.Ref.String(), Unchanged, "no workload reads it")
+		run.add(key.Ref.String(), Unchanged, "no workload reads it")
 	}
 	var behind []*workload.Workload
 	for _, preview := range previews {
@@ -98,22 +105,22 @@ func leftBehind(ctx context.Context, s *inventory.Inventory, log *Log, key sourc
 		})
 		switch v := report.Find(key.Ref); {
 		case v == nil:
-			log.add(w.String(), NotRolled, report.SkipReason)
+			run.add(w.String(), NotRolled, report.SkipReason)
 		case v.Status == planner.Unrecorded:
 			return nil, errors.New(v.Why)
 		case len(v.Problems) > 0:
 			why := "validation fails for " + validate.Summary(v.Problems)
-			log.add(w.String(), NotRolled, why+"; name it to roll it anyway")
+			run.add(w.String(), NotRolled, why+"; name it to roll it anyway")
 		case v.WaitsLong || (v.Behind && v.Quarantined) || v.Status == planner.Held || v.Status == planner.Frozen:
-			log.add(w.String(), NotRolled, v.Why+"; name it to roll it anyway")
+			run.add(w.String(), NotRolled, v.Why+"; name it to roll it anyway")
 		case v.Behind && staged >= 0:
 			other := report.Verdicts[staged]
-			log.add(w.String(), NotRolled,
+			run.add(w.String(), NotRolled,
 				fmt.Sprintf("its new pods would also read %s, and %s; name it to roll it anyway", other.Source, other.Why))
 		case v.Behind && v.Status != planner.Restoring:
 			behind = append(behind, w)
 		default:
-			log.add(w.String(), NotRolled, cmp.Or(v.Why, upToDate))
+			run.add(w.String(), NotRolled, cmp.Or(v.Why, upToDate))
 		}
 	}
 	return behind, nil
@@ -122,7 +129,7 @@ func leftBehind(ctx context.Context, s *inventory.Inventory, log *Log, key sourc
 // plain rewords the error on which the controller would quietly try again.
 func plain(w *workload.Workload, err error) error {
 	if errors.Is(err, queue.ErrStale) && !errors.Is(err, executor.ErrHalfUndone) {
-		return fmt.Errorf("%s changed meanwhile, and was left alone; look at it and try again", w)
+		return changedMeanwhile(w)
 	}
 	return err
 }

@@ -22,10 +22,13 @@ import (
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 )
 
-// Rollback puts a revision's content back in its source. It says first who will
+// Rollback puts a version's content back in its source. It says first who will
 // roll, which the controller then does as for any edit.
-func Rollback(ctx context.Context, s *inventory.Inventory, log *Log, to *api.Revision) error {
-	key := to.Key()
+func Rollback(ctx context.Context, s *inventory.Inventory, run *Run, key source.Key, version string) error {
+	to, err := findRevision(ctx, s, key, version)
+	if err != nil {
+		return err
+	}
 	if err := s.Need(s.Holders()...); err != nil {
 		return fmt.Errorf("%s was not changed: who would roll is not known, since %w", key.Ref, err)
 	}
@@ -37,42 +40,43 @@ func Rollback(ctx context.Context, s *inventory.Inventory, log *Log, to *api.Rev
 		return err
 	}
 	if s.Graph.Source(key) == nil {
-		return recreate(ctx, s, log, to, content)
+		return recreate(ctx, s, run, to, content)
 	}
 	live, from, err := recorded(ctx, s, key)
 	if err != nil {
 		return err
 	}
 	if live.Content.Digest() == content.Digest() {
-		log.add(key.Ref.String(), Unchanged, "it is at "+to.Version+" already")
+		run.add(key.Ref.String(), Unchanged, "it is at "+to.Version+" already")
 		return nil
 	}
 	if blocker := planner.WriteBlocker(live, content); blocker != 0 {
 		return fmt.Errorf("%s cannot be rolled back: %s", key.Ref, blocker)
 	}
 	edit := executor.Edit{Before: live.Content, After: content, Rollback: true}
-	if err := tellWhoRolls(ctx, s, log, live, key, edit); err != nil {
+	if err := tellWhoRolls(ctx, s, run, live, key, edit); err != nil {
 		return err
 	}
 	if isLastHeld(s, key, from) {
-		log.add(key.Ref.String(), Warning,
+		run.add(key.Ref.String(), Warning,
 			"Nothing else holds version "+from+", which an earlier rollback or undo brought back, so it will be pruned.")
 	}
 	change := fmt.Sprintf("from %s to %s (keys: %s)", from, to.Version,
 		source.ListKeys(source.ChangedKeys(live.Content, content)))
 	node := s.Graph.Source(key)
-	if s.Write {
-		if err := put(ctx, s, to, from, live, content); err != nil {
-			return err
-		}
+	if err = run.check(ctx, to, node); s.Write {
+		err = put(ctx, s, to, from, live, content)
 	}
-	log.add(key.Ref.String(), RolledBack, change)
+	if err != nil {
+		return err
+	}
+	run.add(key.Ref.String(), RolledBack, change)
 	if keys := planner.KeysLeftBehind(live, content); len(keys) > 0 {
-		log.add(key.Ref.String(), Warning, "A client-side apply does not know of the keys "+strings.Join(keys, ", ")+
+		run.add(key.Ref.String(), Warning, "A client-side apply does not know of the keys "+strings.Join(keys, ", ")+
 			" and will leave them; remove them by hand, or apply with --server-side.")
 	}
 	if node.Controlled {
-		log.add(key.Ref.String(), Warning, "A controller owns it, and may overwrite the rollback.")
+		run.add(key.Ref.String(), Warning, "A controller owns it, and may overwrite the rollback.")
 	}
 	publish(ctx, s, []event.Event{event.New(node, event.Restored, "Restored %s %s with kubectl configrev rollback.",
 		key.Ref, change)})
@@ -80,6 +84,19 @@ func Rollback(ctx context.Context, s *inventory.Inventory, log *Log, to *api.Rev
 		return nil
 	}
 	return s.Store.HandBack(ctx, key.Kind, &node.Meta, live.ManagedFields)
+}
+
+// findRevision reads the flag --to, which only a source that has been deleted can do without.
+func findRevision(ctx context.Context, s *inventory.Inventory, key source.Key, version string) (*api.Revision, error) {
+	switch {
+	case version == "" && s.Graph.Source(key) == nil:
+		return s.Graph.History(key).LastGood(), nil
+	case version == "":
+		return nil, fmt.Errorf("say which version with --to; kubectl configrev history %s lists them", key.Ref)
+	case strings.EqualFold(version, "previous"):
+		return s.FindPrevious(ctx, key)
+	}
+	return s.FindVersion(key, version)
 }
 
 // recorded reads a source, and the version that keeps its content from being lost.
@@ -92,7 +109,7 @@ func recorded(ctx context.Context, s *inventory.Inventory, key source.Key) (*api
 	case err != nil:
 		return nil, "", fmt.Errorf("%s was not changed, since its present content may have no revision yet: %w", key.Ref, err)
 	case present.Version == source.Absent:
-		return nil, "", changedMeanwhile(key)
+		return nil, "", changedMeanwhile(key.Ref)
 	}
 	live, err := s.Client.GetSource(ctx, key)
 	if err != nil {
@@ -103,7 +120,7 @@ func recorded(ctx context.Context, s *inventory.Inventory, key source.Key) (*api
 	}
 	// The controller's marks move the resourceVersion too.
 	if kept, err := s.Store.Content(ctx, key, present.Version); err != nil || kept.Digest() != live.Content.Digest() {
-		return nil, "", changedMeanwhile(key)
+		return nil, "", changedMeanwhile(key.Ref)
 	}
 	return live, present.Version, nil
 }
@@ -119,30 +136,28 @@ func isLastHeld(s *inventory.Inventory, key source.Key, version string) bool {
 	return len(holders) == 1 && holders[0].Role == graph.PinCurrent
 }
 
-func changedMeanwhile(key source.Key) error {
-	return fmt.Errorf("%s changed meanwhile, and was left alone; look at it and try again", key.Ref)
+func changedMeanwhile(object fmt.Stringer) error {
+	return fmt.Errorf("%s changed meanwhile, and was left alone; look at it and try again", object)
 }
 
 // tellWhoRolls previews an edit of a source that has the given metadata. A preview changes its graph, so it gets an
 // inventory of its own.
 func tellWhoRolls(
-	ctx context.Context, s *inventory.Inventory, log *Log, meta metav1.Object, key source.Key, edit executor.Edit,
+	ctx context.Context, s *inventory.Inventory, run *Run, meta metav1.Object, key source.Key, edit executor.Edit,
 ) error {
-	options := s.Options
-	options.Write = false
-	scratch, err := inventory.Take(ctx, options)
+	scratch, err := s.Again(ctx, false)
 	if err != nil {
 		return err
 	}
 	node, isSource := api.SourceOf(key.Kind, meta, scratch.Graph.Config()).(*api.Source)
 	if !isSource {
-		return changedMeanwhile(key)
+		return changedMeanwhile(key.Ref)
 	}
 	edit.Object = node
 	previews, err := scratch.Executor.Preview(ctx, scratch.Graph.Readers(key), edit)
 	for _, p := range previews {
 		rolls, why := forecast.Of(p.Report, key.Ref, scratch.Graph.Driver(p.Workload))
-		log.add(p.Workload.String(), willRoll(rolls), why)
+		run.add(p.Workload.String(), willRoll(rolls), why)
 	}
 	return err
 }
@@ -180,5 +195,5 @@ func put(
 		}
 		live = again
 	}
-	return changedMeanwhile(key)
+	return changedMeanwhile(key.Ref)
 }

@@ -20,27 +20,33 @@ import (
 // Undo takes a workload back to the history entry with a number, or for 0 to the
 // previous one, and its config with it. It fails if some config has to stay.
 //
-// The rehearsal is an inventory that may not write. It finds a missing right before
-// the first write, and the refusals that a quicker controller would keep to
-// itself. Open returns one that may; it is nil for a dry run.
-func Undo(
-	ctx context.Context, rehearsal *inventory.Inventory, open func() (*inventory.Inventory, error), log *Log,
-	t target.Target, number int64,
-) error {
+// It rehearses the undo on an inventory that may not write, which finds a missing right to read before the first write.
+// The rehearsal also gives the reasons why a source must stay: in the real undo the controller may get there first, and
+// this process would then see none.
+func Undo(ctx context.Context, rehearsal *inventory.Inventory, run *Run, t target.Target, number int64) error {
 	u, err := prepareUndo(ctx, rehearsal, t, number)
 	if err != nil {
 		return err
 	}
 	if u.entry == u.current {
-		log.add(u.w.String(), Unchanged, fmt.Sprintf("it is at revision %d already", u.entry.Number))
+		run.add(u.w.String(), Unchanged, fmt.Sprintf("it is at revision %d already", u.entry.Number))
 		return nil
 	}
 	if err := rehearsal.Executor.Undo(ctx, u.w, u.entry); err != nil {
 		return plain(u.w, err)
 	}
 	told := rehearsal.Told()
-	if open != nil {
-		s, err := open()
+	written := []api.Node{u.w}
+	for _, e := range told {
+		if restored := u.Graph.Source(e.Source.In(u.w.Namespace)); restored != nil && e.Reason == event.Restored {
+			written = append(written, restored, u.Graph.History(restored.Key())[0])
+		}
+	}
+	if err := run.check(ctx, written...); err != nil {
+		return err
+	}
+	if !run.DryRun {
+		s, err := rehearsal.Again(ctx, true)
 		if err != nil {
 			return err
 		}
@@ -53,8 +59,8 @@ func Undo(
 		}
 		told = append(told, done...)
 	}
-	log.add(u.w.String(), Undone, fmt.Sprintf("back to revision %d (%s)", u.entry.Number, api.NameOf(u.entry)))
-	return u.report(ctx, log, told)
+	run.add(u.w.String(), Undone, fmt.Sprintf("back to revision %d (%s)", u.entry.Number, api.NameOf(u.entry)))
+	return u.report(ctx, run, told)
 }
 
 // undo is an undo as it stood before any write.
@@ -81,7 +87,7 @@ func prepareUndo(ctx context.Context, s *inventory.Inventory, t target.Target, n
 	}
 	u := &undo{Inventory: s, w: w, current: history.Current, entry: history.Previous(), had: map[source.Ref]string{}}
 	if number != 0 {
-		if u.entry, err = numbered(w, history, number); err != nil {
+		if u.entry, err = s.FindEntry(w, strconv.FormatInt(number, 10)); err != nil {
 			return nil, err
 		}
 	}
@@ -97,25 +103,14 @@ func prepareUndo(ctx context.Context, s *inventory.Inventory, t target.Target, n
 	return u, err
 }
 
-func numbered(w *workload.Workload, history planner.History, number int64) (*api.Entry, error) {
-	var numbers []string
-	for _, entry := range history.Entries {
-		if entry.Number == number {
-			return entry, nil
-		}
-		numbers = append(numbers, strconv.FormatInt(entry.Number, 10))
-	}
-	return nil, fmt.Errorf("%s has no revision %d; these exist: %s", w, number, strings.Join(numbers, ", "))
-}
-
 // report says what became of each source. The controller may have done part of
 // the work, so after a real undo it goes by what the source holds now.
-func (u *undo) report(ctx context.Context, log *Log, told []event.Event) error {
+func (u *undo) report(ctx context.Context, run *Run, told []event.Event) error {
 	var stayed []string
 	about := func(ref source.Ref, reason event.Reason) bool {
 		return slices.ContainsFunc(told, func(e event.Event) bool { return e.Reason == reason && e.Source == ref })
 	}
-	// Only the entry reads these.
+	// The workload no longer reads these sources, but the entry that it goes back to does.
 	for _, ref := range u.SourcesOf(u.w, u.entry) {
 		if u.had[ref] == "" && about(ref, event.RestoreRefused) {
 			stayed = append(stayed, ref.String())
@@ -128,7 +123,7 @@ func (u *undo) report(ctx context.Context, log *Log, told []event.Event) error {
 			continue
 		}
 		restored := about(ref, event.Restored)
-		if restored && !log.DryRun {
+		if restored && !run.DryRun {
 			present, err := u.Store.ReadSince(ctx, key, time.Now())
 			if err != nil {
 				return err
@@ -139,26 +134,26 @@ func (u *undo) report(ctx context.Context, log *Log, told []event.Event) error {
 		keys, _ := u.Store.Changed(ctx, key, had, wanted)
 		switch {
 		case restored:
-			log.add(ref.String(), Restored, fmt.Sprintf("from %s to %s (keys: %s)", had, wanted, source.ListKeys(keys)))
+			run.add(ref.String(), Restored, fmt.Sprintf("from %s to %s (keys: %s)", had, wanted, source.ListKeys(keys)))
 		case about(ref, event.RestoreRefused) || about(ref, event.Restored):
 			stayed = append(stayed, ref.String())
 		case usesSnapshot:
-			log.add(ref.String(), Unchanged, "the pods mount the snapshot of "+wanted)
+			run.add(ref.String(), Unchanged, "the pods mount the snapshot of "+wanted)
 		case len(read.Among(keys)) > 0:
-			log.add(ref.String(), Unchanged,
+			run.add(ref.String(), Unchanged,
 				fmt.Sprintf("the workload was behind it already, so new pods read %s where that revision ran %s", had, wanted))
 		}
 	}
 	for _, e := range told {
 		if e.Cause == string(planner.CauseLateStart) {
-			log.add(u.w.String(), Rolled, "once more, since a pod had a node before the config was back")
+			run.add(u.w.String(), Rolled, "once more, since a pod had a node before the config was back")
 		}
 	}
-	log.warn(told)
+	run.warn(told)
 	switch {
 	case len(stayed) == 0:
 		return nil
-	case log.DryRun:
+	case run.DryRun:
 		return fmt.Errorf("%s would go back without %s", u.w, strings.Join(stayed, ", "))
 	}
 	return fmt.Errorf("%s went back without %s", u.w, strings.Join(stayed, ", "))

@@ -21,10 +21,9 @@ import (
 
 // Unmark removes what configrev has written on its users' objects, in the namespaces that the release serves. It leaves
 // pod templates alone, and the settings that users have made. One object that fails does not stop the others.
-func Unmark(ctx context.Context, s *inventory.Inventory, log *Log) error {
-	if s.Guessed() {
-		return errors.New("cannot tell which namespaces are configrev's without its settings; " +
-			"see --release and --release-namespace")
+func Unmark(ctx context.Context, s *inventory.Inventory, run *Run) error {
+	if err := s.NeedSettings(); err != nil {
+		return err
 	}
 	if err := s.Need(slices.Concat(s.Holders(), inventory.ContentOf(source.ConfigMap), inventory.ContentOf(source.Secret))...); err != nil {
 		return fmt.Errorf("nothing was changed, since %w", err)
@@ -39,16 +38,18 @@ func Unmark(ctx context.Context, s *inventory.Inventory, log *Log) error {
 		if write == nil || !served[node.Identity().Namespace] {
 			continue
 		}
+		err := run.check(ctx, node)
 		if s.Write {
-			if err := write(ctx); err != nil && !apierrors.IsNotFound(err) {
-				errs = append(errs, fmt.Errorf("%s was not changed: %w", s.NameOf(node), err))
-				continue
-			}
+			err = write(ctx)
 		}
-		log.add(s.NameOf(node), action, "")
+		if err != nil && !apierrors.IsNotFound(err) {
+			errs = append(errs, fmt.Errorf("%s was not changed: %w", s.NameOf(node), err))
+			continue
+		}
+		run.add(s.NameOf(node), action, "")
 	}
-	if len(log.Steps)+len(errs) == 0 {
-		log.add("configrev", Unchanged, "it has left no marks")
+	if len(run.Steps)+len(errs) == 0 {
+		run.add("configrev", Unchanged, "it has left no marks")
 	}
 	return errors.Join(errs...)
 }

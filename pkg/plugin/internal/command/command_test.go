@@ -243,8 +243,13 @@ func TestDryRuns(t *testing.T) {
 	}{
 		"roll cm/app deploy/web":     {"deployment/web rolled", []string{"deployments"}},
 		"rollback cm/app --to red11": {"configmap/app rolled back", []string{"customconfigmaps", "configmaps"}},
+		"retry cm/app":               {"configmap/app retried", []string{"customconfigmaps"}},
+		"pause deploy/web":           {"deployment/web paused", []string{"deployments"}},
+		"unmark":                     {"web in namespace shop unmarked", []string{"deployments"}},
 	} {
 		c := newCluster(t)
+		c.Put(annotated(appRevision("blue2", "blue", 2, true), quarantine))
+		c.putReaders(reader{name: "web", runs: "red11"})
 		c.prints(line+" --dry-run", tc.says, "(dry run)")
 		c.prints(line+" --dry-run=client", tc.says, "(dry run)")
 		if writes := c.writes(); len(writes) > 0 {
@@ -256,7 +261,10 @@ func TestDryRuns(t *testing.T) {
 		}
 		for _, resource := range tc.patched {
 			c.Refuse("patch", resource, http.StatusForbidden)
-			c.fails(line+" --dry-run=server", "forbidden")
+			stdout, stderr, err := c.run(line + " --dry-run=server")
+			if err == nil || !strings.Contains(stderr, "forbidden") || strings.Contains(stdout, "(dry run)") {
+				t.Errorf("%s without the right to patch %s: %v\n%s", line, resource, err, stdout)
+			}
 			c.Refuse("patch", resource, 0)
 		}
 	}

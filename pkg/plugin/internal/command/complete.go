@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +30,7 @@ func offer(typed string, words []string) ([]string, cobra.ShellCompDirective) {
 }
 
 func (p *plugin) offerFrom(
-	cmd *cobra.Command, typed string, find func(context.Context, *inventory.Inventory) []string,
+	cmd *cobra.Command, typed string, find func(*inventory.Inventory) []string,
 ) ([]string, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
@@ -39,7 +38,7 @@ func (p *plugin) offerFrom(
 	if err != nil {
 		return offer(typed, nil)
 	}
-	return offer(typed, find(ctx, s))
+	return offer(typed, find(s))
 }
 
 // completeTarget completes KIND/NAME and KIND NAME, and then what more offers.
@@ -48,7 +47,7 @@ func (p *plugin) completeTarget(
 ) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		names := func(word, prefix string) ([]string, cobra.ShellCompDirective) {
-			return p.offerFrom(cmd, typed, func(_ context.Context, s *inventory.Inventory) (words []string) {
+			return p.offerFrom(cmd, typed, func(s *inventory.Inventory) (words []string) {
 				if t := target.OfKind(word); t.Class&want != 0 {
 					for _, name := range s.Names(t) {
 						words = append(words, prefix+name)
@@ -74,22 +73,18 @@ func (p *plugin) completeTarget(
 		if err != nil || more == nil {
 			return offer(typed, nil)
 		}
-		return p.offerFrom(cmd, typed, func(_ context.Context, s *inventory.Inventory) []string { return more(s, t, rest) })
+		return p.offerFrom(cmd, typed, func(s *inventory.Inventory) []string { return more(s, t, rest) })
 	}
 }
 
 // completeFlag completes a flag whose values depend on the command's target.
-func (p *plugin) completeFlag(
-	want target.Class, values func(context.Context, *inventory.Inventory, target.Target) []string,
-) cobra.CompletionFunc {
+func (p *plugin) completeFlag(want target.Class, values func(*inventory.Inventory, target.Target) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		t, err := target.One(args, want)
 		if err != nil {
 			return offer(typed, nil)
 		}
-		return p.offerFrom(cmd, typed, func(ctx context.Context, s *inventory.Inventory) []string {
-			return values(ctx, s, t)
-		})
+		return p.offerFrom(cmd, typed, func(s *inventory.Inventory) []string { return values(s, t) })
 	}
 }
 
@@ -109,16 +104,12 @@ func readersOf(s *inventory.Inventory, t target.Target, named []string) (readers
 	return readers
 }
 
-func entryNumbers(ctx context.Context, s *inventory.Inventory, t target.Target) (numbers []string) {
+func entryNumbers(s *inventory.Inventory, t target.Target) []string {
 	w, err := s.FindWorkload(t)
 	if err != nil {
 		return nil
 	}
-	history, _ := s.Executor.History(w)
-	for _, entry := range history.Entries {
-		numbers = append(numbers, strconv.FormatInt(entry.Number, 10))
-	}
-	return numbers
+	return s.EntryNumbers(w)
 }
 
 func (p *plugin) completeKubeFlags(root *cobra.Command) {

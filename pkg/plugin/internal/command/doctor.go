@@ -39,12 +39,12 @@ prints the commands that remove it and its marks without restarting a pod.`,
 		if p.allNamespaces {
 			return errors.New("the checks apply to one namespace; use -n, or give --uninstall")
 		}
-		inventories, err := p.beforeApply(ctx, nil)
+		s, err := p.beforeInstall(ctx)
 		if err != nil {
 			return err
 		}
-		report, err := doctor.Check(ctx, inventories[0])
-		if p.printCaveats(inventories...); err != nil {
+		report, err := doctor.Check(ctx, s)
+		if p.printCaveats(s); err != nil {
 			return err
 		}
 		return errors.Join(p.print(f, report), report.Err())
@@ -70,13 +70,13 @@ kubectl configrev doctor --uninstall has the steps before and after it.`,
 			return errors.New("unmark covers every namespace of the release; leave out -n")
 		}
 		p.allNamespaces = true
-		return w.run(cmd.Context(), w.writes(), func(s *inventory.Inventory, log *change.Log) error {
+		return w.run(cmd.Context(), w.writes(), func(s *inventory.Inventory, run *change.Run) error {
 			if w.writes() {
 				if err := doctor.NeedStopped(cmd.Context(), s); err != nil {
 					return err
 				}
 			}
-			return change.Unmark(cmd.Context(), s, log)
+			return change.Unmark(cmd.Context(), s, run)
 		})
 	}
 	return cmd

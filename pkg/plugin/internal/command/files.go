@@ -27,34 +27,21 @@ func addFiles(cmd *cobra.Command) *files {
 
 func (f *files) given() bool { return len(*f.Filenames) > 0 || *f.Kustomize != "" }
 
-// readManifests returns nil if no files were given.
-func (p *plugin) readManifests(f *files, args []string) (manifest.Set, error) {
+// readManifests returns nil if no files were given. Named means that the command line names an object too.
+func (p *plugin) readManifests(f *files, named bool) (manifest.Set, error) {
 	switch {
 	case !f.given():
 		return nil, nil
-	case len(args) > 0:
+	case named:
 		return nil, errors.New("give either manifests or the names of objects, and not both")
 	case p.allNamespaces:
 		return nil, errors.New("manifests name their own namespaces; leave out -A")
-	}
-	if _, err := p.restConfig(); err != nil {
-		return nil, err
 	}
 	namespace, explicit, err := p.kube.ToRawKubeConfigLoader().Namespace()
 	if err != nil {
 		return nil, err
 	}
 	return manifest.Read(f.ToOptions(), namespace, explicit)
-}
-
-// beforeApply is inventoriesFor a cluster that may lack configrev, or the namespace.
-func (p *plugin) beforeApply(ctx context.Context, set manifest.Set) ([]*inventory.Inventory, error) {
-	o, err := p.inventoryOptions()
-	if err != nil {
-		return nil, err
-	}
-	o.BeforeApply = true
-	return inventoriesFor(ctx, o, set)
 }
 
 // inventoriesFor takes an inventory of each namespace of the manifests or, if those are nil, the usual one. A release

@@ -4,9 +4,7 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/configrev/configrev/pkg/internal/kube"
 	"github.com/configrev/configrev/pkg/plugin/internal/change"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/target"
@@ -62,17 +60,8 @@ func (p *plugin) pauseOrResume(resume bool, cmd *cobra.Command) *cobra.Command {
 		if t.IsNamespace() {
 			*p.kube.Namespace = t.Name
 		}
-		// The inventory only ever reads, so that working out who will roll writes nothing.
-		return w.run(cmd.Context(), false, func(s *inventory.Inventory, log *change.Log) (err error) {
-			pauser := change.Pauser{Inventory: s, Log: log, Resume: resume}
-			if *w.dryRun == dryRunServer {
-				pauser.DryRun = []string{metav1.DryRunAll}
-			}
-			if w.writes() || pauser.DryRun != nil {
-				if pauser.Client, err = kube.New(s.REST, false); err != nil {
-					return err
-				}
-			}
+		return w.run(cmd.Context(), false, func(s *inventory.Inventory, run *change.Run) error {
+			pauser := change.Pauser{Inventory: s, Run: run, Resume: resume}
 			switch {
 			case *all:
 				return pauser.All(cmd.Context())

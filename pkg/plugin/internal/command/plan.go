@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -24,44 +25,34 @@ of every key of each source. It works before configrev is installed.`,
   kubectl configrev plan -k overlays/prod --server-side
   kubectl configrev plan cm/app
   kubectl configrev plan -A`,
-		ValidArgsFunction: p.completeTarget(target.Source, nil),
 	}
 	f, files, flags := addFormat(cmd), addFiles(cmd), cmd.Flags()
 	var applier manifest.Applier
 	flags.BoolVar(&applier.ServerSide, "server-side", false, "Forecast a server-side apply")
 	flags.StringVar(&applier.FieldManager, "field-manager", "kubectl", "The field manager of a server-side apply")
-	flags.BoolVarP(&p.allNamespaces, "all-namespaces", "A", false, "Cover all namespaces")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		set, err := p.readManifests(files, args)
+	return p.overview(cmd, target.Source, func(ctx context.Context, only *target.Target) error {
+		o, err := p.inventoryOptions()
 		if err != nil {
 			return err
 		}
-		var only *target.Target
-		if len(args) > 0 {
-			if p.allNamespaces {
-				return errors.New("an object cannot be named across all namespaces; use -n")
-			}
-			t, err := target.One(args, target.Source)
-			if err != nil {
-				return err
-			}
-			only = &t
+		set, err := p.readManifests(files, only != nil)
+		if err != nil {
+			return err
 		}
-		inventories, err := p.beforeApply(cmd.Context(), set)
+		o.BeforeApply = true
+		inventories, err := inventoriesFor(ctx, o, set)
 		if err != nil {
 			return err
 		}
 		var plan *answer.Plan
 		if set != nil {
-			plan, err = answer.PlanApply(cmd.Context(), inventories, set, applier)
+			plan, err = answer.PlanApply(ctx, inventories, set, applier)
 		} else {
-			plan, err = answer.PlanEdits(cmd.Context(), inventories[0], only)
+			plan, err = answer.PlanEdits(ctx, inventories[0], only)
 		}
-		p.printCaveats(inventories...)
-		if err != nil {
+		if p.printCaveats(inventories...); err != nil {
 			return err
 		}
 		return errors.Join(p.print(f, plan), plan.Err())
-	}
-	return cmd
+	})
 }

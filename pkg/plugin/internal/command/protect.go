@@ -8,19 +8,16 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/configrev/configrev/pkg/internal/kube"
 	"github.com/configrev/configrev/pkg/plugin/internal/answer"
 	"github.com/configrev/configrev/pkg/plugin/internal/change"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/target"
-	"github.com/configrev/configrev/pkg/plugin/internal/term"
 )
 
 // protection is what protect did, and the coverage that results.
 type protection struct {
-	*change.Log
+	*change.Run
 	*answer.Coverage
 }
 
@@ -67,61 +64,47 @@ now, in stages, and waits for each stage to be healthy.`,
 			}
 			*p.kube.Namespace = t.Name
 		}
-		result := protection{Log: &change.Log{DryRun: !w.writes(), Steps: []change.Step{}}}
-		out := term.New(p.Out)
-		if w.format.value == "" {
-			result.Printer = out
-		}
-		s, err := w.label(cmd.Context(), result.Log)
-		if err == nil && *move {
-			err = w.move(cmd.Context(), s, result.Log, *timeout)
-		}
-		if err == nil {
-			result.Coverage, err = answer.CoverageOf(cmd.Context(), s)
-		}
-		if s != nil {
-			p.printCaveats(s)
-		}
-		switch {
-		case w.format.value != "" && (err == nil || len(result.Steps) > 0):
-			return errors.Join(err, marshal(p.Out, w.format, result))
-		case err == nil:
-			out.Line("")
-			result.Print(out)
-		}
-		return errors.Join(err, out.Err())
+		return w.protect(cmd.Context(), *move, *timeout)
 	}
 	return cmd
 }
 
-// label returns an inventory that only reads, and that has the namespaces as protected.
-func (w writer) label(ctx context.Context, log *change.Log) (*inventory.Inventory, error) {
-	inventories, err := w.beforeApply(ctx, nil)
+func (w writer) protect(ctx context.Context, move bool, timeout time.Duration) error {
+	s, err := w.beforeInstall(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := inventories[0]
 	if s.NotInstalled && w.writes() {
-		return nil, errors.New("configrev is not installed, so the label would protect nothing; install it, or use --dry-run")
+		return errors.New("configrev is not installed, so the label would protect nothing; install it, or use --dry-run")
 	}
-	var client *kube.Client
-	var dryRun []string
-	if *w.dryRun == dryRunServer {
-		dryRun = []string{metav1.DryRunAll}
+	run, err := w.begin(s)
+	if err == nil {
+		err = change.Protect(ctx, s, run)
 	}
-	if *w.dryRun != dryRunClient {
-		if client, err = kube.New(s.REST, false); err != nil {
-			return nil, err
-		}
+	if err == nil && move {
+		err = w.move(ctx, s, run, timeout)
 	}
-	return s, change.Protect(ctx, s, log, client, dryRun)
+	result := protection{Run: run}
+	if err == nil {
+		result.Coverage, err = answer.CoverageOf(ctx, s)
+	}
+	w.printCaveats(s)
+	switch {
+	case err == nil && run.Printer != nil:
+		run.Printer.Line("")
+		result.Print(run.Printer)
+		return run.Printer.Err()
+	case err == nil || (run.Printer == nil && len(run.Steps) > 0):
+		return errors.Join(err, marshal(w.Out, w.format, result))
+	}
+	return err
 }
 
 // move stops at the first stage that does not become healthy.
-func (w writer) move(ctx context.Context, s *inventory.Inventory, log *change.Log, timeout time.Duration) error {
+func (w writer) move(ctx context.Context, s *inventory.Inventory, run *change.Run, timeout time.Duration) error {
 	for _, stage := range change.MoveStages(s) {
 		if !w.writes() {
-			if _, err := change.Move(ctx, s, log, stage); err != nil {
+			if _, err := change.Move(ctx, s, run, stage); err != nil {
 				return err
 			}
 			continue
@@ -133,7 +116,7 @@ func (w writer) move(ctx context.Context, s *inventory.Inventory, log *change.Lo
 		if err != nil {
 			return err
 		}
-		moved, err := change.Move(ctx, fresh, log, stage)
+		moved, err := change.Move(ctx, fresh, run, stage)
 		if err == nil && len(moved) > 0 {
 			options.Write = false
 			_, err = w.await(ctx, w.ErrOut, options, moved, nil, timeout)

@@ -122,6 +122,16 @@ func (p *plugin) inventory(ctx context.Context, write bool) (*inventory.Inventor
 	return inventory.Take(ctx, o)
 }
 
+// beforeInstall takes an inventory of a cluster that may lack configrev.
+func (p *plugin) beforeInstall(ctx context.Context) (*inventory.Inventory, error) {
+	o, err := p.inventoryOptions()
+	if err != nil {
+		return nil, err
+	}
+	o.BeforeApply = true
+	return inventory.Take(ctx, o)
+}
+
 // printCaveats uses the error stream, so that JSON stays whole.
 // It prints a caveat once, though several inventories have it.
 func (p *plugin) printCaveats(inventories ...*inventory.Inventory) {

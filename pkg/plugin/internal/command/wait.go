@@ -53,11 +53,11 @@ you applied, it also fails if a source no longer holds what they say.`,
 		case *timeout < 0:
 			return errors.New("--timeout cannot be negative")
 		}
-		set, err := p.readManifests(files, args)
+		o, err := p.inventoryOptions()
 		if err != nil {
 			return err
 		}
-		o, err := p.inventoryOptions()
+		set, err := p.readManifests(files, len(args) > 0)
 		if err != nil {
 			return err
 		}

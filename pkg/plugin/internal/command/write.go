@@ -3,12 +3,11 @@ package command
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/configrev/configrev/pkg/internal/api"
+	"github.com/configrev/configrev/pkg/internal/api/source"
+	"github.com/configrev/configrev/pkg/internal/kube"
 	"github.com/configrev/configrev/pkg/plugin/internal/change"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/target"
@@ -26,48 +25,54 @@ func (p *plugin) writer(cmd *cobra.Command) writer { return writer{p, addFormat(
 
 func (w writer) writes() bool { return *w.dryRun == dryRunNone }
 
-// run tells what the inventory lacks before anything is done, and what was done even after an error.
-func (w writer) run(ctx context.Context, write bool, do func(*inventory.Inventory, *change.Log) error) error {
-	if *w.dryRun == dryRunServer {
-		if err := w.checkWrites(ctx, do); err != nil {
-			return err
-		}
+// begin returns a run that prints its steps as they happen, unless they are to be marshalled.
+func (w writer) begin(s *inventory.Inventory) (run *change.Run, err error) {
+	run = &change.Run{DryRun: !w.writes(), Steps: []change.Step{}}
+	if w.format.value == "" {
+		run.Printer = term.New(w.Out)
 	}
+	if *w.dryRun != dryRunClient {
+		run.Client, err = kube.New(s.REST, false)
+	}
+	return run, err
+}
+
+// run tells what the inventory lacks before anything is done, and what was done even after an error.
+func (w writer) run(ctx context.Context, write bool, do func(*inventory.Inventory, *change.Run) error) error {
 	s, err := w.inventory(ctx, write)
 	if err != nil {
 		return err
 	}
 	w.printCaveats(s)
-	log := &change.Log{DryRun: !w.writes()}
-	if w.format.value == "" {
-		log.Printer = term.New(w.Out)
-		return errors.Join(do(s, log), log.Printer.Err())
-	}
-	if err = do(s, log); len(log.Steps) == 0 {
-		return err
-	}
-	return errors.Join(err, marshal(w.Out, w.format, log))
-}
-
-// checkWrites makes a silent dry run to learn what the command would change, and
-// fails if the API server would refuse a change to one of those objects.
-func (w writer) checkWrites(ctx context.Context, do func(*inventory.Inventory, *change.Log) error) error {
-	s, err := w.inventory(ctx, false)
+	run, err := w.begin(s)
 	if err != nil {
 		return err
 	}
-	log := &change.Log{DryRun: true}
-	// The dry run that follows meets the same error, and reports it with its steps.
-	_ = do(s, log)
-	for _, step := range log.Steps {
-		switch step.Action {
-		case change.Rolled, change.RolledBack, change.Recreated, change.Restored, change.Undone, change.Retried:
-			if err := s.CheckWrite(ctx, step.Object); err != nil {
-				return err
-			}
-		}
+	switch err := do(s, run); {
+	case run.Printer != nil:
+		return errors.Join(err, run.Printer.Err())
+	case len(run.Steps) == 0:
+		return err
+	default:
+		return errors.Join(err, marshal(w.Out, w.format, run))
 	}
-	return nil
+}
+
+// runOn is run for a command that acts on one source.
+func (w writer) runOn(
+	ctx context.Context, args []string, do func(context.Context, *inventory.Inventory, *change.Run, source.Key) error,
+) error {
+	t, err := target.One(args, target.Source)
+	if err != nil {
+		return err
+	}
+	return w.run(ctx, w.writes(), func(s *inventory.Inventory, run *change.Run) error {
+		key, err := s.FindSource(t)
+		if err != nil {
+			return err
+		}
+		return do(ctx, s, run, key)
+	})
 }
 
 func (p *plugin) rollback() *cobra.Command {
@@ -88,33 +93,10 @@ that it held and that has not failed.`,
 		ValidArgsFunction: p.completeTarget(target.Source, nil),
 	}
 	w, to := p.writer(cmd), cmd.Flags().String("to", "", "The version to put back, as history lists it, or previous")
-	complete(cmd, "to", p.completeFlag(target.Source,
-		func(_ context.Context, s *inventory.Inventory, t target.Target) []string { return versionsOf(s, t) }))
+	complete(cmd, "to", p.completeFlag(target.Source, versionsOf))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := target.One(args, target.Source)
-		if err != nil {
-			return err
-		}
-		return w.run(cmd.Context(), w.writes(), func(s *inventory.Inventory, log *change.Log) error {
-			key, err := s.FindSource(t)
-			if err != nil {
-				return err
-			}
-			var revision *api.Revision
-			switch {
-			case *to == "" && s.Graph.Source(key) == nil:
-				revision = s.Graph.History(key).LastGood()
-			case *to == "":
-				err = fmt.Errorf("say which version with --to; kubectl configrev history %s lists them", t.Ref())
-			case strings.EqualFold(*to, "previous"):
-				revision, err = s.FindPrevious(cmd.Context(), key)
-			default:
-				revision, err = s.FindVersion(key, *to)
-			}
-			if err != nil {
-				return err
-			}
-			return change.Rollback(cmd.Context(), s, log, revision)
+		return w.runOn(cmd.Context(), args, func(ctx context.Context, s *inventory.Inventory, run *change.Run, key source.Key) error {
+			return change.Rollback(ctx, s, run, key, *to)
 		})
 	}
 	return cmd
@@ -141,12 +123,8 @@ command says why and fails. --dry-run shows that beforehand.`,
 		if err != nil {
 			return err
 		}
-		var open func() (*inventory.Inventory, error)
-		if w.writes() {
-			open = func() (*inventory.Inventory, error) { return p.inventory(cmd.Context(), true) }
-		}
-		return w.run(cmd.Context(), false, func(s *inventory.Inventory, log *change.Log) error {
-			return change.Undo(cmd.Context(), s, open, log, t, *number)
+		return w.run(cmd.Context(), false, func(s *inventory.Inventory, run *change.Run) error {
+			return change.Undo(cmd.Context(), s, run, t, *number)
 		})
 	}
 	return cmd
@@ -168,20 +146,17 @@ that it asks for.`,
 	}
 	w := p.writer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, rest, err := target.Take(args, target.Source)
+		_, rest, err := target.Take(args, target.Source)
 		if err != nil {
 			return err
 		}
-		named, err := target.Workloads(rest)
+		named, err := target.List(rest, target.Workload)
 		if err != nil {
 			return err
 		}
-		return w.run(cmd.Context(), w.writes(), func(s *inventory.Inventory, log *change.Log) error {
-			key, err := s.FindSource(t)
-			if err != nil {
-				return err
-			}
-			return change.Roll(cmd.Context(), s, log, key, named)
+		args = args[:len(args)-len(rest)]
+		return w.runOn(cmd.Context(), args, func(ctx context.Context, s *inventory.Inventory, run *change.Run, key source.Key) error {
+			return change.Roll(ctx, s, run, key, named)
 		})
 	}
 	return cmd
@@ -199,18 +174,6 @@ The content is tried on one reader first, and is taken back if it fails again.`,
 		ValidArgsFunction: p.completeTarget(target.Source, nil),
 	}
 	w := p.writer(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := target.One(args, target.Source)
-		if err != nil {
-			return err
-		}
-		return w.run(cmd.Context(), w.writes(), func(s *inventory.Inventory, log *change.Log) error {
-			key, err := s.FindSource(t)
-			if err != nil {
-				return err
-			}
-			return change.Retry(cmd.Context(), s, log, key)
-		})
-	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return w.runOn(cmd.Context(), args, change.Retry) }
 	return cmd
 }

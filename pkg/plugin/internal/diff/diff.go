@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -107,48 +108,20 @@ func (s Side) isBinary(kind source.Kind, key string) bool {
 
 func unified(from, to string) []string {
 	// Most one-line values have no final newline, so that is told only where the two differ in it.
-	tellEnd := from != "" && to != "" && strings.HasSuffix(from, "\n") != strings.HasSuffix(to, "\n")
-	a, b := split(from), split(to)
-	var lines []string
-	add := func(mark string, part []string) {
-		for _, line := range part {
-			text, ended := strings.CutSuffix(line, "\n")
-			if lines = append(lines, mark+text); !ended && tellEnd {
-				lines = append(lines, `\ No newline at end of value`)
-			}
+	end := "\n"
+	if from != "" && to != "" && strings.HasSuffix(from, "\n") != strings.HasSuffix(to, "\n") {
+		end = "\n\\ No newline at end of value\n"
+	}
+	split := func(text string) []string {
+		lines := slices.Collect(strings.Lines(text))
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			lines[len(lines)-1] += end
 		}
+		return lines
 	}
-	for _, hunk := range difflib.NewMatcher(a, b).GetGroupedOpCodes(contextLines) {
-		first, last := hunk[0], hunk[len(hunk)-1]
-		lines = append(lines, fmt.Sprintf("@@ -%s +%s @@", span(first.I1, last.I2), span(first.J1, last.J2)))
-		for _, op := range hunk {
-			if op.Tag == 'e' {
-				add(" ", a[op.I1:op.I2])
-			} else {
-				add("-", a[op.I1:op.I2])
-				add("+", b[op.J1:op.J2])
-			}
-		}
-	}
-	return lines
-}
-
-func split(text string) []string {
-	lines := strings.SplitAfter(text, "\n")
-	if last := len(lines) - 1; lines[last] == "" {
-		return lines[:last]
-	}
-	return lines
-}
-
-func span(from, to int) string {
-	switch to - from {
-	case 0:
-		return fmt.Sprintf("%d,0", from)
-	case 1:
-		return fmt.Sprint(from + 1)
-	}
-	return fmt.Sprintf("%d,%d", from+1, to-from)
+	// It fails only if its buffer does.
+	text, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: split(from), B: split(to), Context: contextLines})
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
 // Print writes the diff.

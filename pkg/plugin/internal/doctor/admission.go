@@ -25,7 +25,7 @@ var dryRun = metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 
 // configuration returns nil if the release has no webhooks.
 func (c *checker) configuration(ctx context.Context) (*admissionv1.MutatingWebhookConfiguration, error) {
-	found, err := c.clientset.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(ctx, c.Release,
+	found, err := c.Client.MutatingWebhookConfigurations().Get(ctx, c.Release,
 		metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
@@ -103,7 +103,7 @@ func (c *checker) webhook(ctx context.Context) (Finding, error) {
 
 func (c *checker) delivery(ctx context.Context) (Finding, error) {
 	switch {
-	case c.config.OnlyLive:
+	case c.Graph.Config().OnlyLive:
 		return outcome(Warning, "snapshots are turned off, so every pod mounts its sources, protected or not")
 	case c.Namespace == c.ReleaseNamespace:
 		return outcome(Unknown, ownNamespace)

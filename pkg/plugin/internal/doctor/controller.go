@@ -17,6 +17,7 @@ import (
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
+	"github.com/configrev/configrev/pkg/internal/api/settings"
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/monitor"
@@ -29,15 +30,15 @@ import (
 const leaseSlack = 30 * time.Second
 
 func (c *checker) controller(ctx context.Context) (Finding, error) {
-	for _, kind := range monitor.SourceKinds(c.config) {
+	for _, kind := range monitor.SourceKinds(c.Graph.Config()) {
 		resource := kind.Names().RevisionResource.GroupResource()
-		if served, err := c.client.FindKind(ctx, resource); err != nil {
+		if served, err := c.Client.FindKind(ctx, resource); err != nil {
 			return Finding{}, err
 		} else if served == nil {
 			return outcome(Failed, "the cluster does not serve %s; install the chart, or apply its CRDs", resource)
 		}
 	}
-	lease, err := c.clientset.CoordinationV1().Leases(c.ReleaseNamespace).Get(ctx, c.Release, metav1.GetOptions{})
+	lease, err := c.Client.Leases(c.ReleaseNamespace).Get(ctx, c.Release, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return outcome(Failed, "no replica has ever led release %s in namespace %s; check --release and "+
 			"--release-namespace, and that it is no dry run", c.Release, c.ReleaseNamespace)
@@ -55,12 +56,12 @@ func (c *checker) controller(ctx context.Context) (Finding, error) {
 }
 
 // neededRights returns the verbs that the controller's flags call for, for each resource in a managed namespace.
-func (c *checker) neededRights() map[schema.GroupResource]string {
+func neededRights(config *settings.Config) map[schema.GroupResource]string {
 	rights := map[schema.GroupResource]string{
 		{Resource: "pods"}: "get list watch", {Resource: "events"}: "get create",
 		{Group: "batch", Resource: "jobs"}: "list", {Group: "batch", Resource: "cronjobs"}: "list",
 	}
-	for _, kind := range monitor.SourceKinds(c.config) {
+	for _, kind := range monitor.SourceKinds(config) {
 		for _, resource := range []schema.GroupVersionResource{kind.Names().Resource, kind.Names().RevisionResource} {
 			rights[resource.GroupResource()] = "get list watch create patch delete"
 		}
@@ -68,17 +69,17 @@ func (c *checker) neededRights() map[schema.GroupResource]string {
 	for _, kind := range slices.Concat(workload.BuiltIn, workload.EntryKinds) {
 		rights[kind.Resource.GroupResource()] = "get list watch patch"
 	}
-	for _, name := range c.config.WorkloadKinds {
+	for _, name := range config.WorkloadKinds {
 		rights[schema.ParseGroupResource(name)] = "get list watch patch"
 	}
 	rights[configrev.ConfigStatuses.GroupResource()] = "get list watch create delete"
-	if c.config.Checks {
+	if config.Checks {
 		rights[schema.GroupResource{Resource: "pods"}] += " create"
 	}
-	if c.config.DeleteStuckPods || c.config.DeleteFailingPods || c.config.Checks {
+	if config.DeleteStuckPods || config.DeleteFailingPods || config.Checks {
 		rights[schema.GroupResource{Resource: "pods"}] += " delete"
 	}
-	if c.config.CSI() {
+	if config.CSI() {
 		rights[api.MountResource] = "list watch"
 	}
 	return rights
@@ -88,7 +89,7 @@ func (c *checker) rights(ctx context.Context) (Finding, error) {
 	user := serviceaccount.MakeUsername(c.ReleaseNamespace, c.Release)
 	groups := append(serviceaccount.MakeGroupNames(c.ReleaseNamespace), "system:authenticated")
 	var lacking []string
-	for resource, verbs := range c.neededRights() {
+	for resource, verbs := range neededRights(c.Graph.Config()) {
 		for verb := range strings.FieldsSeq(verbs) {
 			review, err := c.clientset.AuthorizationV1().SubjectAccessReviews().Create(ctx,
 				&authorizationv1.SubjectAccessReview{
@@ -113,7 +114,7 @@ func (c *checker) rights(ctx context.Context) (Finding, error) {
 }
 
 func (c *checker) otherTools(ctx context.Context) (Finding, error) {
-	tools, everywhere, err := migrate.FindTools(ctx, c.client, c.Namespace)
+	tools, everywhere, err := migrate.FindTools(ctx, c.Client, c.Namespace)
 	switch {
 	case err != nil:
 		return Finding{}, err
@@ -128,13 +129,13 @@ func (c *checker) otherTools(ctx context.Context) (Finding, error) {
 
 // quota warns from nine tenths on, since each edit takes one more object until an old one is pruned.
 func (c *checker) quota(ctx context.Context) (Finding, error) {
-	quotas, err := c.clientset.CoreV1().ResourceQuotas(c.Namespace).List(ctx, metav1.ListOptions{})
+	quotas, err := c.Client.ResourceQuotas(c.Namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return Finding{}, err
 	}
 	var tight []string
 	for _, quota := range quotas.Items {
-		for _, kind := range monitor.SourceKinds(c.config) {
+		for _, kind := range monitor.SourceKinds(c.Graph.Config()) {
 			plural, revisions := kind.Names().Resource.Resource, kind.Names().RevisionResource.GroupResource().String()
 			for _, name := range []string{plural, "count/" + plural, "count/" + revisions} {
 				hard, limited := quota.Status.Hard[corev1.ResourceName(name)]

@@ -10,8 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/configrev/configrev/pkg/internal/api/settings"
-	"github.com/configrev/configrev/pkg/internal/kube"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/term"
 )
@@ -39,12 +37,10 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 }
 
-// checker has what all checks share. Its clients may write, for the reviews and dry runs.
+// checker has what all checks share. Unlike the inventory's client, its clientset may write, for the reviews and dry runs.
 type checker struct {
-	inventory.Options
-	client    *kube.Client
+	*inventory.Inventory
 	clientset kubernetes.Interface
-	config    *settings.Config
 }
 
 func outcome(result Result, format string, args ...any) (Finding, error) {
@@ -53,15 +49,11 @@ func outcome(result Result, format string, args ...any) (Finding, error) {
 
 // Check runs every check. Those that need a namespace use that of the options.
 func Check(ctx context.Context, s *inventory.Inventory) (*Report, error) {
-	client, err := kube.New(s.REST, false)
-	if err != nil {
-		return nil, err
-	}
 	clientset, err := kubernetes.NewForConfig(s.REST)
 	if err != nil {
 		return nil, err
 	}
-	c, report := &checker{s.Options, client, clientset, s.Graph.Config()}, &Report{}
+	c, report := &checker{s, clientset}, &Report{}
 	for _, check := range []struct {
 		name string
 		run  func(context.Context) (Finding, error)

@@ -22,7 +22,7 @@ func (c *checker) fromPublished(
 	judge func(outbound.Checks, map[string]string) (Finding, error),
 ) func(context.Context) (Finding, error) {
 	return func(ctx context.Context) (Finding, error) {
-		published, err := c.client.ConfigMaps(c.ReleaseNamespace).Get(ctx, c.Release+settings.PublishedSuffix,
+		published, err := c.Client.ConfigMaps(c.ReleaseNamespace).Get(ctx, c.Release+settings.PublishedSuffix,
 			metav1.GetOptions{})
 		if err != nil && !apierrors.IsNotFound(err) {
 			return Finding{}, err

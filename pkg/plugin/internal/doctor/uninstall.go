@@ -2,12 +2,9 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"k8s.io/client-go/kubernetes"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -45,9 +42,8 @@ type Step struct {
 
 // PlanUninstall reads an inventory of all namespaces, and changes nothing.
 func PlanUninstall(ctx context.Context, s *inventory.Inventory) (*Leaving, error) {
-	if s.Guessed() {
-		return nil, errors.New("cannot tell which namespaces are configrev's without its settings; " +
-			"see --release and --release-namespace")
+	if err := s.NeedSettings(); err != nil {
+		return nil, err
 	}
 	if err := s.Need(append(s.Workloads(), monitor.Pods.Resource)...); err != nil {
 		return nil, fmt.Errorf("cannot tell what depends on configrev, since %w", err)
@@ -174,11 +170,7 @@ func stepsFor(s *inventory.Inventory) []Step {
 // NeedStopped fails unless the release's controller is known to have stopped. A running one would write its marks
 // again, and would lose track of the rolls and undos that they record.
 func NeedStopped(ctx context.Context, s *inventory.Inventory) error {
-	clientset, err := kubernetes.NewForConfig(s.REST)
-	if err != nil {
-		return err
-	}
-	c := &checker{s.Options, s.Client, clientset, s.Graph.Config()}
+	c := &checker{Inventory: s}
 	switch finding, err := c.controller(ctx); {
 	case err != nil:
 		return fmt.Errorf("cannot tell whether configrev has stopped: %w", err)

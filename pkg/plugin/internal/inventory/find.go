@@ -1,10 +1,12 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -62,12 +64,12 @@ func (s *Inventory) notFound(kind string, t target.Target) error {
 
 // FindWorkload returns the workload that a target names.
 func (s *Inventory) FindWorkload(t target.Target) (*workload.Workload, error) {
-	i := slices.IndexFunc(s.kinds, t.Is)
+	i := slices.IndexFunc(s.Kinds, t.Is)
 	if i < 0 {
 		return nil, fmt.Errorf("%q is no kind that configrev works with; its workloads are %s", t.Word,
 			resourceNames(s.Workloads()))
 	}
-	kind := s.kinds[i]
+	kind := s.Kinds[i]
 	for _, w := range graph.All[*workload.Workload](s.Graph, s.Namespace) {
 		if *w.Kind == *kind && w.Name == t.Name {
 			// That Deployment has the template, and so the stamps.
@@ -155,6 +157,25 @@ func (s *Inventory) SourcesOf(w *workload.Workload, entry *api.Entry) []source.R
 	}
 	slices.SortFunc(refs, source.Ref.Compare)
 	return slices.DeleteFunc(slices.Compact(refs), func(ref source.Ref) bool { return planner.Runs(entry, ref) == "" })
+}
+
+// EntryNumbers returns the revision numbers of a workload's history.
+func (s *Inventory) EntryNumbers(w *workload.Workload) (numbers []string) {
+	history, _ := s.Executor.History(w)
+	for _, entry := range history.Entries {
+		numbers = append(numbers, strconv.FormatInt(entry.Number, 10))
+	}
+	return numbers
+}
+
+// FindEntry returns the history entry with one of those numbers.
+func (s *Inventory) FindEntry(w *workload.Workload, number string) (*api.Entry, error) {
+	history, _ := s.Executor.History(w)
+	numbers := s.EntryNumbers(w)
+	if i := slices.Index(numbers, number); i >= 0 {
+		return history.Entries[i], nil
+	}
+	return nil, fmt.Errorf("%s has no revision %s; these exist: %s", w, number, cmp.Or(strings.Join(numbers, ", "), "none"))
 }
 
 // FindVersion returns a revision by its version or by its name.

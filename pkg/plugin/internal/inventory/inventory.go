@@ -16,6 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
@@ -53,6 +55,8 @@ type Inventory struct {
 	Graph    *graph.Graph
 	Store    *revision.Store
 	Executor *executor.Executor
+	// Kinds has every kind of workload.
+	Kinds []*workload.Kind
 	// Caveats say what the inventory could not see, and what it assumed instead.
 	Caveats []string
 	// NotInstalled means that the cluster lacks configrev's CRDs, which only BeforeApply accepts.
@@ -60,7 +64,6 @@ type Inventory struct {
 	// OtherTools is nil until somebody has looked for them, which takes a list of all Deployments.
 	OtherTools *OtherTools
 
-	kinds  []*workload.Kind
 	hidden []schema.GroupVersionResource
 	told   []event.Event
 	// guessed is set if the controller's flags could not be read.
@@ -85,22 +88,34 @@ func Take(ctx context.Context, o Options) (*Inventory, error) {
 		return nil, err
 	}
 	config.DryRun, config.FindsInert = !o.Write, true
-	namespaces := []string{o.Namespace}
-	if o.Namespace == "" && len(config.Namespaces) > 0 {
-		namespaces = config.Namespaces
-	} else if o.Namespace != "" && !config.Watches(o.Namespace) {
+	if o.Namespace != "" && !config.Watches(o.Namespace) {
 		return nil, fmt.Errorf("configrev does not watch namespace %s: %w", o.Namespace, ErrUnwatched)
 	}
 	s.Graph = graph.NewFromLists(config)
 	s.Store = revision.NewStore(client, s.Graph, s)
 	s.Executor = executor.New(client, s.Graph, s.Store, s, clock.RealClock{})
-	if err := s.load(ctx, namespaces); err != nil {
+	if err := s.load(ctx); err != nil {
 		return nil, err
 	}
 	return s, s.loadNamespaces(ctx)
 }
 
-func (s *Inventory) load(ctx context.Context, namespaces []string) error {
+// Again takes a fresh inventory of the same namespace.
+func (s *Inventory) Again(ctx context.Context, write bool) (*Inventory, error) {
+	o := s.Options
+	o.Write = write
+	return Take(ctx, o)
+}
+
+// namespaces returns those to list in. The empty name stands for all.
+func (s *Inventory) namespaces() []string {
+	if watched := s.Graph.Config().Namespaces; s.Namespace == "" && len(watched) > 0 {
+		return watched
+	}
+	return []string{s.Namespace}
+}
+
+func (s *Inventory) load(ctx context.Context) error {
 	feeds, err := monitor.WorkloadFeeds(ctx, s.Client, s.Graph.Config())
 	if err != nil {
 		return err
@@ -111,7 +126,7 @@ func (s *Inventory) load(ctx context.Context, namespaces []string) error {
 			return err
 		}
 		if kind != nil {
-			s.kinds = append(s.kinds, kind)
+			s.Kinds = append(s.Kinds, kind)
 		}
 	}
 	more, err := s.otherFeeds(ctx)
@@ -120,7 +135,7 @@ func (s *Inventory) load(ctx context.Context, namespaces []string) error {
 	}
 	feeds = append(feeds, more...)
 	var unreadable []string
-	for _, namespace := range namespaces {
+	for _, namespace := range s.namespaces() {
 		forbidden, err := s.loadIn(ctx, namespace, feeds)
 		if err != nil {
 			return err
@@ -132,7 +147,7 @@ func (s *Inventory) load(ctx context.Context, namespaces []string) error {
 		s.hidden = append(s.hidden,
 			slices.DeleteFunc(forbidden, func(r schema.GroupVersionResource) bool { return s.Hides(r) })...)
 	}
-	if len(unreadable) == len(namespaces) {
+	if len(unreadable) == len(s.namespaces()) {
 		return fmt.Errorf("you may list nothing that configrev works with %s", s.Where())
 	}
 	if len(unreadable) > 0 {
@@ -209,7 +224,11 @@ func (s *Inventory) loadNamespaces(ctx context.Context) (err error) {
 		return err
 	}
 	s.Caveat("you may not read %s, so this assumes that configrev.io/enabled is not set there", what)
-	for _, name := range s.knownNamespaces() {
+	known := sets.New[string]()
+	for _, node := range graph.All[api.Node](s.Graph, "") {
+		known.Insert(node.Identity().Namespace)
+	}
+	for name := range known {
 		s.assumeNamespace(name)
 	}
 	return nil
@@ -217,18 +236,6 @@ func (s *Inventory) loadNamespaces(ctx context.Context) (err error) {
 
 func (s *Inventory) assumeNamespace(name string) {
 	s.Graph.Assume(api.NamespaceOf(&metav1.ObjectMeta{Name: name, UID: types.UID("assumed-" + name)}, &settings.Config{}))
-}
-
-// Kinds returns every kind of workload.
-func (s *Inventory) Kinds() []*workload.Kind { return s.kinds }
-
-// knownNamespaces returns the namespaces of which the graph has anything.
-func (s *Inventory) knownNamespaces() []string {
-	var names []string
-	for _, node := range graph.All[api.Node](s.Graph, "") {
-		names = append(names, node.Identity().Namespace)
-	}
-	return slices.Compact(names)
 }
 
 // Where is the inventory's extent, as the end of a sentence.

@@ -62,7 +62,7 @@ func Needed(w *workload.Workload, reads workload.Reads) []schema.GroupVersionRes
 // Workloads returns the resources of every kind of workload.
 func (s *Inventory) Workloads() []schema.GroupVersionResource {
 	var resources []schema.GroupVersionResource
-	for _, kind := range s.kinds {
+	for _, kind := range s.Kinds {
 		resources = append(resources, kind.Resource)
 	}
 	return resources

@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -60,5 +61,11 @@ func (s *Inventory) readSettings(ctx context.Context) (*settings.Config, error) 
 	return &config, nil
 }
 
-// Guessed reports whether the controller's flags could not be read.
-func (s *Inventory) Guessed() bool { return s.guessed }
+// NeedSettings fails if the flags are a guess.
+func (s *Inventory) NeedSettings() error {
+	if s.guessed {
+		return errors.New("cannot tell which namespaces are configrev's without its settings; " +
+			"see --release and --release-namespace")
+	}
+	return nil
+}

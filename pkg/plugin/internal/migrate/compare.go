@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
@@ -49,8 +47,6 @@ type Item struct {
 }
 
 type pair struct{ namespace, workload, source string }
-
-var jobKind = workload.Kind{Resource: batchv1.SchemeGroupVersion.WithResource("jobs"), Name: "Job"}
 
 // Compare finds the tools, and compares them with configrev in the namespace of the options, or in all.
 func Compare(ctx context.Context, o inventory.Options) (*Report, error) {
@@ -136,11 +132,20 @@ func (r *Report) addToday(ctx context.Context, o inventory.Options, t *Tool) err
 	if s == nil || t.onlyNotifies {
 		return err
 	}
-	jobs, err := t.jobs(ctx, s)
-	if err != nil {
-		return err
+	workloads := graph.All[*workload.Workload](s.Graph, s.Namespace)
+	for _, kind := range []*workload.Kind{inventory.CronJobKind, inventory.JobKind} {
+		if t.Name != reloader || slices.Contains(t.ignoredKinds, kind.Resource.Resource) {
+			continue
+		}
+		jobs, err := s.Jobs(ctx, kind)
+		if err != nil {
+			return err
+		}
+		for _, job := range jobs {
+			workloads = append(workloads, s.Graph.Translate(job))
+		}
 	}
-	for _, w := range slices.Concat(graph.All[*workload.Workload](s.Graph, s.Namespace), jobs) {
+	for _, w := range workloads {
 		for _, read := range slices.Concat(w.Reads, w.ProviderClasses) {
 			if !t.rolls(s, w, read) {
 				continue
@@ -159,35 +164,6 @@ func (t *Tool) rolls(s *inventory.Inventory, w *workload.Workload, read workload
 	object := s.Graph.Source(read.In(w.Namespace))
 	return read.Selected && !s.Graph.NamespaceSettings(w.Namespace).Unselected && (object == nil || !object.Unselected) &&
 		(read.Kind != source.Secret || t.config.Secrets) && (read.Kind != source.ConfigMap || !t.ignoresConfigMaps)
-}
-
-// jobs returns the CronJobs and Jobs that the tool looks at, translated as workloads are.
-func (t *Tool) jobs(ctx context.Context, s *inventory.Inventory) (jobs []*workload.Workload, err error) {
-	if t.Name != reloader {
-		return nil, nil
-	}
-
-	for kind, list := range map[*workload.Kind]kube.ListFunc{
-		&inventory.CronJobKind: kube.Lister(s.Client.CronJobs(s.Namespace).List),
-		&jobKind:               kube.Lister(s.Client.Jobs(s.Namespace).List),
-	} {
-		if slices.Contains(t.ignoredKinds, kind.Resource.Resource) {
-			continue
-		}
-		_, err := kube.Each(ctx, list, func(obj runtime.Object) error {
-			w, err := workload.Parse(kind, obj, s.Graph.Config())
-			if err == nil && t.config.Watches(w.Namespace) {
-				jobs = append(jobs, s.Graph.Translate(w))
-			}
-			return err
-		})
-		if apierrors.IsForbidden(err) {
-			s.Caveat("you may not list %s %s, so this leaves them out", kind.Resource.Resource, s.Where())
-		} else if err != nil {
-			return nil, fmt.Errorf("listing %s: %w", kind.Resource.Resource, err)
-		}
-	}
-	return jobs, nil
 }
 
 func (r *Report) addConfigrev(s *inventory.Inventory) {

@@ -42,12 +42,6 @@ var renamingFlags = map[string]string{
 
 func lower(value string) string { return strings.ToLower(strings.TrimSpace(value)) }
 
-func baseConfig() settings.Config {
-	config := settings.Defaults()
-	config.OnlyEnabled = true
-	return config
-}
-
 // readWave turns Wave's flags into ours.
 func (t *Tool) readWave(c container) error {
 	fs := pflag.NewFlagSet(t.Name, pflag.ContinueOnError)

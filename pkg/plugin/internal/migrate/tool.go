@@ -57,7 +57,8 @@ func toolOf(image string) string {
 }
 
 func newTool(name string, c container) (*Tool, error) {
-	t := &Tool{Name: name, config: baseConfig()}
+	t := &Tool{Name: name, config: settings.Defaults()}
+	t.config.OnlyEnabled = true
 	if name == wave {
 		return t, t.readWave(c)
 	}

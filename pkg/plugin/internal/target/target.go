@@ -99,9 +99,6 @@ func One(args []string, want Class) (Target, error) {
 	return t, err
 }
 
-// Workloads reads a list of workloads.
-func Workloads(args []string) ([]Target, error) { return List(args, Workload) }
-
 // List reads a list of objects. As with kubectl, "deploy a b" names two.
 func List(args []string, want Class) ([]Target, error) {
 	var all []Target

@@ -37,7 +37,7 @@ func TestIs(t *testing.T) {
 }
 
 func TestWorkloads(t *testing.T) {
-	got, err := Workloads(strings.Fields("ds/a deploy b c sts/d"))
+	got, err := List(strings.Fields("ds/a deploy b c sts/d"), Workload)
 	if err != nil {
 		t.Fatal(err)
 	}

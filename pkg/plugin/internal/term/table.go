@@ -1,6 +1,7 @@
 package term
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -13,9 +14,10 @@ type Row struct {
 	Cells []string
 }
 
-// Table writes rows in columns under a header. A tabwriter would count colours as width.
+// Table writes rows in columns under a header, and leaves out a column that has none. A tabwriter would count colours
+// as width.
 func (p *Printer) Table(header []string, rows []Row) {
-	p.widths = make([]int, len(header))
+	p.header, p.widths = header, make([]int, len(header))
 	p.MoreRows(append([]Row{{Bold, header}}, rows...))
 }
 
@@ -29,8 +31,9 @@ func (p *Printer) MoreRows(rows []Row) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row.Cells {
-			cell = Escape(cell)
-			line.WriteString(cell + strings.Repeat(" ", p.widths[i]-utf8.RuneCountInString(cell)+columnGap))
+			if p.header[i] != "" {
+				fmt.Fprintf(&line, "%-*s", p.widths[i]+columnGap, Escape(cell))
+			}
 		}
 		p.write(p.paint(row.Style, strings.TrimRight(line.String(), " ")))
 	}

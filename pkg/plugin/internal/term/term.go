@@ -34,7 +34,8 @@ type Printer struct {
 	out    io.Writer
 	colour bool
 	err    error
-	// widths are those of the last table's columns.
+	// These are about the columns of the last table.
+	header []string
 	widths []int
 }
 

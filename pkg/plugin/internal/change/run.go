@@ -11,19 +11,28 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/klog/v2"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/configrev/configrev/pkg/internal/api"
+	"github.com/configrev/configrev/pkg/internal/api/object"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/event"
+	"github.com/configrev/configrev/pkg/internal/kube"
 	"github.com/configrev/configrev/pkg/plugin/internal/inventory"
 	"github.com/configrev/configrev/pkg/plugin/internal/term"
 )
 
-// Log is what a command did, in order.
-type Log struct {
+// Run is one run of a command: how it writes, and what it did, in order.
+type Run struct {
 	DryRun bool   `json:"dryRun"`
 	Steps  []Step `json:"steps"`
 
 	// Printer, if it is set, shows each step as it happens.
 	Printer *term.Printer `json:"-"`
+	// Client makes the writes that do not go through the inventory's store or executor. It is nil in a dry run that asks
+	// the API server nothing.
+	Client *kube.Client `json:"-"`
 }
 
 // Step is what happened, or will happen, to one object.
@@ -63,12 +72,12 @@ func willRoll(rolls bool) Action {
 	return WillNotRoll
 }
 
-func (l *Log) add(object string, action Action, detail string) {
+func (r *Run) add(object string, action Action, detail string) {
 	step := Step{object, action, detail}
-	if slices.Contains(l.Steps, step) {
+	if slices.Contains(r.Steps, step) {
 		return
 	}
-	if l.Steps = append(l.Steps, step); l.Printer == nil {
+	if r.Steps = append(r.Steps, step); r.Printer == nil {
 		return
 	}
 	line := fmt.Sprintf("%s %s", object, action)
@@ -77,20 +86,51 @@ func (l *Log) add(object string, action Action, detail string) {
 	}
 	switch {
 	case action == Warning:
-		l.Printer.Styled(term.Yellow, "Warning: %s: %s", object, detail)
-	case l.DryRun && !slices.Contains([]Action{WillRoll, WillNotRoll, NotRolled, Unchanged}, action):
-		l.Printer.Line("%s (dry run)", line)
+		r.Printer.Styled(term.Yellow, "Warning: %s: %s", object, detail)
+	case r.DryRun && !slices.Contains([]Action{WillRoll, WillNotRoll, NotRolled, Unchanged}, action):
+		r.Printer.Line("%s (dry run)", line)
 	default:
-		l.Printer.Line("%s", line)
+		r.Printer.Line("%s", line)
 	}
 }
 
+// dryRun is that option of the client's requests.
+func (r *Run) dryRun() []string {
+	if r.DryRun {
+		return []string{metav1.DryRunAll}
+	}
+	return nil
+}
+
+func (r *Run) patchMeta(ctx context.Context, resource schema.GroupVersionResource, meta *object.Meta, patch kube.MetaPatch) error {
+	if r.Client == nil {
+		return nil
+	}
+	patch.DryRun = r.dryRun()
+	_, err := r.Client.PatchMeta(ctx, resource, meta, patch)
+	return err
+}
+
+// check stands in for the writes of the store and the executor under --dry-run=server. It sends each object an empty
+// patch, which passes through authorization and admission.
+func (r *Run) check(ctx context.Context, nodes ...api.Node) error {
+	if !r.DryRun {
+		return nil
+	}
+	for _, node := range nodes {
+		if err := r.patchMeta(ctx, api.KindOf(node).Resource, node.Identity(), kube.MetaPatch{}); err != nil {
+			return fmt.Errorf("%s would not be changed: %w", api.NameOf(node), err)
+		}
+	}
+	return nil
+}
+
 // warn adds the Warning events.
-func (l *Log) warn(events []event.Event) {
+func (r *Run) warn(events []event.Event) {
 	for _, e := range events {
 		// The command fails with the same error, and does not keep trying as the event says.
 		if e.Reason.Type() == corev1.EventTypeWarning && e.Reason != event.WriteRefused {
-			l.add(strings.ToLower(e.Object.Kind)+"/"+e.Object.Name, Warning, e.Message)
+			r.add(strings.ToLower(e.Object.Kind)+"/"+e.Object.Name, Warning, e.Message)
 		}
 	}
 }
@@ -101,7 +141,7 @@ func publish(ctx context.Context, s *inventory.Inventory, events []event.Event) 
 	if !s.Write {
 		return
 	}
-	recorder := event.NewRecorder(func(namespace string) event.Client { return s.Client.Events(namespace) }, klog.Logger{}, func(event.Event) {})
+	recorder := event.NewRecorder(s.Client, klog.Logger{}, func(event.Event) {})
 	recorder.Emit(slices.DeleteFunc(slices.Clone(events),
 		func(e event.Event) bool { return e.Reason == event.WriteRefused })...)
 	// With its context ended, the recorder writes what it has and returns.
