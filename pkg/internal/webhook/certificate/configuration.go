@@ -11,6 +11,7 @@ import (
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	admissionapply "k8s.io/client-go/applyconfigurations/admissionregistration/v1"
 )
 
 // hostsOf returns the names by which the API server calls the webhooks.
@@ -41,22 +42,10 @@ func trusts(config *admissionregistrationv1.MutatingWebhookConfiguration, bundle
 func (i *Issuer) publish(
 	ctx context.Context, config *admissionregistrationv1.MutatingWebhookConfiguration, bundle []byte,
 ) error {
-	type webhook struct {
-		Name         string `json:"name"`
-		ClientConfig struct {
-			CABundle []byte `json:"caBundle"`
-		} `json:"clientConfig"`
-	}
-	var patch struct {
-		Metadata struct {
-			ResourceVersion string `json:"resourceVersion"`
-		} `json:"metadata"`
-		Webhooks []webhook `json:"webhooks"`
-	}
-	patch.Metadata.ResourceVersion = config.ResourceVersion
-	patch.Webhooks = make([]webhook, len(config.Webhooks))
-	for n, w := range config.Webhooks {
-		patch.Webhooks[n].Name, patch.Webhooks[n].ClientConfig.CABundle = w.Name, bundle
+	patch := admissionapply.MutatingWebhookConfiguration(config.Name).WithResourceVersion(config.ResourceVersion)
+	for _, w := range config.Webhooks {
+		client := admissionapply.WebhookClientConfig().WithCABundle(bundle...)
+		patch.WithWebhooks(admissionapply.MutatingWebhook().WithName(w.Name).WithClientConfig(client))
 	}
 	body, err := json.Marshal(patch)
 	if err != nil {

@@ -19,6 +19,9 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
+	admissionv1client "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+
 	"github.com/configrev/configrev/pkg/internal/backoff"
 )
 
@@ -53,8 +56,8 @@ const (
 // nothing until the configuration exists.
 type Issuer struct {
 	*serving
-	configurations Configurations
-	secrets        Secrets
+	configurations admissionv1client.MutatingWebhookConfigurationInterface
+	secrets        corev1client.SecretInterface
 	configuration  string
 	secret         types.NamespacedName
 	standing       atomic.Int32
@@ -62,8 +65,8 @@ type Issuer struct {
 
 // NewIssuer returns an Issuer for the named configuration and Secret.
 func NewIssuer(
-	configurations Configurations, secrets Secrets, configuration string, secret types.NamespacedName, clk clock.Clock,
-	registry metrics.KubeRegistry,
+	configurations admissionv1client.MutatingWebhookConfigurationInterface, secrets corev1client.SecretInterface,
+	configuration string, secret types.NamespacedName, clk clock.Clock, registry metrics.KubeRegistry,
 ) *Issuer {
 	return &Issuer{
 		serving:        newServing(clk, registry),

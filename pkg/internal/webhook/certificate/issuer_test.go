@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/fake"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/component-base/metrics"
 	"k8s.io/utils/clock"
@@ -57,7 +58,7 @@ func (f fixture) replica() *Issuer {
 }
 
 // unstreamed tells a reflector that the fake cannot stream a list.
-type unstreamed struct{ Secrets }
+type unstreamed struct{ corev1client.SecretInterface }
 
 func (unstreamed) IsWatchListSemanticsUnSupported() bool { return true }
 
