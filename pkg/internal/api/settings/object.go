@@ -2,9 +2,7 @@ package settings
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -82,13 +80,7 @@ func OfSource(labels, annotations map[string]string) Source {
 			p.add(MethodKey, value, "ignoreWhenShared, updateWhenShared, stagedWhenShared or never", "nothing rolls")
 		}
 	}
-	if value, ok := annotations[KeepKey]; ok {
-		var err error
-		if s.Keep, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || s.Keep < 1 {
-			s.Keep = math.MaxInt
-			p.add(KeepKey, value, "a whole number of at least 1", "every revision is kept")
-		}
-	}
+	s.Keep = p.readCount(annotations, KeepKey, "every revision is kept")
 	s.Validation = p.readValidation(labels, annotations)
 	s.Formats = p.readFormats(annotations)
 	s.Invalid = p

@@ -3,10 +3,11 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 )
 
 // The keys of the settings that say how a config roll is watched.
@@ -21,7 +22,6 @@ const (
 
 const (
 	defaultBake        = time.Minute
-	longestBake        = 24 * time.Hour
 	defaultMaxRestarts = 3
 	longestQuery       = 4096
 )
@@ -77,20 +77,9 @@ func (p *problems) readProtection(labels, annotations map[string]string) Protect
 		s.UndoOnFailure = p.readChoice(OnFailureKey, value, "undo", "none", "a failed roll is not undone")
 	}
 	if value, ok := annotations[BakeKey]; ok {
-		bake, err := parseDuration(value)
-		if err != nil || bake < 0 || bake > longestBake {
-			p.add(BakeKey, value, "a duration up to 24h, such as 90s or 5m", "the default applies")
-		} else {
-			s.Bake = &bake
-		}
+		s.Bake = p.readDuration(BakeKey, value, 0, "the default applies")
 	}
-	if value, ok := annotations[MaxRestartsKey]; ok {
-		var err error
-		if s.MaxRestarts, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || s.MaxRestarts < 1 {
-			s.MaxRestarts = math.MaxInt
-			p.add(MaxRestartsKey, value, "a whole number of at least 1", "restarts do not fail a roll")
-		}
-	}
+	s.MaxRestarts = p.readCount(annotations, MaxRestartsKey, "restarts do not fail a roll")
 	return s
 }
 
@@ -100,12 +89,7 @@ func (p *problems) readDeadline(annotations map[string]string) time.Duration {
 	if !ok {
 		return 0
 	}
-	deadline, err := parseDuration(value)
-	if err != nil || deadline <= 0 || deadline > longestBake {
-		p.add(DeadlineKey, value, "a duration up to 24h, such as 90s or 5m", "a pod gets 24h to become ready")
-		return longestBake
-	}
-	return deadline
+	return ptr.Deref(p.readDuration(DeadlineKey, value, time.Nanosecond, "a pod gets 24h to become ready"), longestDuration)
 }
 
 // readChoice reads a setting with two words. Any other counts as off.

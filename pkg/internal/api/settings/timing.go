@@ -15,7 +15,7 @@ const (
 	SettleKey    = "configrev.io/settle"
 )
 
-const longestSettle = 24 * time.Hour
+const longestDuration = 24 * time.Hour
 
 // Timing holds the settings of a workload or a namespace that delay a roll. What is left out is zero.
 type Timing struct {
@@ -50,20 +50,20 @@ func (p *problems) readTiming(labels, annotations map[string]string) Timing {
 		}
 	}
 	if value := cmp.Or(annotations[SettleKey], labels[SettleKey]); value != "" {
-		settle, err := parseDuration(value)
-		if err != nil || settle < 0 || settle > longestSettle {
-			t.BadSettle = true
-			p.add(SettleKey, value, "a duration up to 24h, such as 90s or 5m", effect)
-		} else {
-			t.Settle = &settle
-		}
+		t.Settle = p.readDuration(SettleKey, value, 0, effect)
+		t.BadSettle = t.Settle == nil
 	}
 	return t
 }
 
-// parseDuration also takes capitals and spaces, as in "1H 30M".
-func parseDuration(value string) (time.Duration, error) {
-	return time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(value), "")))
+// readDuration also takes capitals and spaces, as in "1H 30M". It returns nil for an invalid value.
+func (p *problems) readDuration(key, value string, shortest time.Duration, effect string) *time.Duration {
+	d, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(value), "")))
+	if err != nil || d < shortest || d > longestDuration {
+		p.add(key, value, "a duration up to 24h, such as 90s or 5m", effect)
+		return nil
+	}
+	return &d
 }
 
 // readPause takes the label and the annotation. Anything but "false" in either is a pause.

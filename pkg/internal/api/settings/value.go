@@ -2,6 +2,8 @@ package settings
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 )
 
@@ -78,6 +80,17 @@ func (p *problems) readSwitch(values map[string]string, key, effect string) Swit
 		p.add(key, value, `"true" or "false"`, effect)
 	}
 	return Off
+}
+
+// readCount returns 0 for a setting that is left out, and the largest number for an invalid one.
+func (p *problems) readCount(annotations map[string]string, key, effect string) int {
+	value, ok := annotations[key]
+	count, err := strconv.Atoi(strings.TrimSpace(value))
+	if ok && (err != nil || count < 1) {
+		p.add(key, value, "a whole number of at least 1", effect)
+		return math.MaxInt
+	}
+	return count
 }
 
 // readEnabled takes the label and the annotation. If they disagree, off wins.
