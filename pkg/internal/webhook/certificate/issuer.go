@@ -116,7 +116,8 @@ func (i *Issuer) Run(ctx context.Context) {
 			reported = err.Error()
 			klog.FromContext(ctx).Error(err, "Cannot keep the webhooks' certificate current; retrying")
 		}
-		// Changes cut only a long wait short, so a fight over the bundle stays slow.
+		// If something else keeps resetting the bundle, each of its writes wakes us, and retrying at once would make a hot
+		// loop of the two. So a change is ignored during the first part of the wait.
 		delay := retry.Next(i.clock.Now(), firstRetry)
 		fixed := min(delay, ignoreChangesFor)
 		if !sleep(ctx, i.clock, fixed, nil) || !sleep(ctx, i.clock, delay-fixed, wake) {

@@ -146,7 +146,7 @@ func (p *Plan) addReaders(
 			} else {
 				f.fill(report, key.Ref, s.Graph.Driver(w), templates[w.String()])
 			}
-			// Where only the source's settings change, most readers have nothing to tell.
+			// If only the source's settings change, a reader is listed only if that lets it roll.
 			if !f.Rolls && !changesContent(edit) {
 				continue
 			}

@@ -122,7 +122,8 @@ func (a *apply) addSource(ctx context.Context, o manifest.Object, ref source.Ref
 	if !isSource {
 		return nil
 	}
-	// The merge leaves managedFields as they are, in which configrev's default differs from a user's choice.
+	// configrev writes a default updateMethod on sources, and knows it as its own by managedFields. The merge does not
+	// update those, so a method that this apply sets would still be taken for the default.
 	method, isSet := o.GetAnnotations()[settings.MethodKey]
 	if isSet && (a.applier.ServerSide || method != before.Annotations[settings.MethodKey]) {
 		node.MethodIsDefault = false

@@ -150,8 +150,8 @@ type step struct {
 	before, entry *api.Entry
 }
 
-// stepsOf returns the rolls that a workload's history shows. An entry that has come back has no time for that, so the
-// return counts only while its pods can date it.
+// stepsOf returns the rolls that a workload's history shows. Kubernetes reuses an old entry for an undo, and does not
+// record when. So such a return is dated by its oldest pod, and is left out once it has none.
 func (b *timelineBuilder) stepsOf(w *workload.Workload) (steps []step) {
 	history, _ := b.inventory.Executor.History(w)
 	entries := slices.SortedStableFunc(slices.Values(history.Entries), func(x, y *api.Entry) int {
@@ -177,7 +177,7 @@ func (b *timelineBuilder) stepsOf(w *workload.Workload) (steps []step) {
 	return steps
 }
 
-// writtenAt is when a user last wrote a revision's content. A restore moves its Since, and is no such write.
+// writtenAt is when a user last wrote a revision's content. Since would be the time of a restore, if there was one.
 func writtenAt(r *api.Revision) time.Time {
 	if r.RolledBack && r.Written != nil {
 		return r.Written.Time

@@ -92,7 +92,7 @@ func (a awaited) poll(ctx context.Context) ([]ProgressItem, error) {
 	}
 	for _, o := range a.manifests[s.Namespace] {
 		ref, isSource := o.Source()
-		// That an undo took a source back says more than that it differs.
+		// A source that an undo took back differs from its manifest too, and is reported once.
 		explained := slices.ContainsFunc(items, func(i ProgressItem) bool { return i.Source == o.String() && i.Status == undone })
 		if key := ref.In(s.Namespace); !isSource || explained || s.Graph.Source(key) == nil || s.Graph.CountReaders(key) == 0 {
 			continue
@@ -188,7 +188,8 @@ func (a awaited) judgeWorkload(ctx context.Context, p executor.Previewed, f foll
 			}
 		}
 		item.judge(v, status)
-		// Until the controller has adopted a workload, it passes for running whatever the source holds.
+		// A preview takes a workload that the controller has not adopted yet to run whatever the source holds. If the
+		// controller is down, that would be a false success.
 		adopted := len(w.States) > 0 || planner.Runs(history.Current, read.Ref) != ""
 		if item.Outcome == outcomeDone && v.Status == planner.InStep && !adopted {
 			item.set(outcomeWaiting, planner.Pending, "the controller has not seen it yet")
@@ -202,7 +203,7 @@ func (a awaited) judgeWorkload(ctx context.Context, p executor.Previewed, f foll
 		items = append(items, item)
 	}
 	if slices.ContainsFunc(items, func(i ProgressItem) bool { return i.Status == planner.Untested }) {
-		// That it is in step with its other sources does not make it healthy.
+		// No pod has run this template. Its other sources would still count as done, and the workload as healthy.
 		return slices.DeleteFunc(items, func(i ProgressItem) bool { return i.Outcome == outcomeDone }), nil
 	}
 	if f.whole && !slices.ContainsFunc(items, func(i ProgressItem) bool { return i.Outcome != outcomeSkipped }) {

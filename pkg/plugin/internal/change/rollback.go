@@ -118,7 +118,8 @@ func recorded(ctx context.Context, s *inventory.Inventory, key source.Key) (*api
 	if live.ResourceVersion == s.Graph.Source(key).ResourceVersion {
 		return live, present.Version, nil
 	}
-	// The controller's marks move the resourceVersion too.
+	// The source was written after the inventory was taken. If that was only the controller's annotations, the content is
+	// still that of the version, and the rollback can go on.
 	if kept, err := s.Store.Content(ctx, key, present.Version); err != nil || kept.Digest() != live.Content.Digest() {
 		return nil, "", changedMeanwhile(key.Ref)
 	}
@@ -174,7 +175,8 @@ func put(
 	ctx context.Context, s *inventory.Inventory, to *api.Revision, from string, live *api.Object, content source.Content,
 ) error {
 	key := to.Key()
-	// The content that is being left then stays as the latest revision, even if nothing runs it.
+	// Without this note the controller would take the write for an edit, and prune the content that is being left if
+	// nothing runs it. With it, that content stays as the latest revision.
 	if err := noteRollback(ctx, s, to, from); err != nil {
 		return fmt.Errorf("%s was not changed, since version %s could not be kept: %w", key.Ref, from, err)
 	}

@@ -96,7 +96,8 @@ func unmarking(client *kube.Client, node api.Node) (Action, func(context.Context
 }
 
 func marksOn(s *api.Source) (keys []string) {
-	// Without a version, annotations such as "deployments" are somebody else's.
+	// Some marks have common names, such as "deployments". configrev always writes the version with them, so without that
+	// they are somebody else's.
 	if s.Marks == nil || s.Marks[0] == "" {
 		return nil
 	}

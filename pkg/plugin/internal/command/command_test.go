@@ -236,6 +236,13 @@ func TestAnEditWithNoRevisionYetIsShownWithoutLogging(t *testing.T) {
 	c.prints("status", "deployment/web 0/1 configmap/app red11")
 }
 
+func TestAnErrorCannotSteerTheTerminal(t *testing.T) {
+	c := newCluster(t)
+	c.Put(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: empty, name: reloader},
+  spec: {template: {spec: {containers: [{name: main, image: reloader, args: ["---\e[2J"]}]}}}}`)
+	c.fails("migrate", `bad flag syntax: ---\x1b[2J`)
+}
+
 func TestDryRuns(t *testing.T) {
 	for line, tc := range map[string]struct {
 		says    string

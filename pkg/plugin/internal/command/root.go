@@ -66,6 +66,7 @@ Start with: kubectl configrev status`,
 	root.AddCommand(p.protect(), p.unmark())
 	for _, cmd := range root.Commands() {
 		discardLogs(cmd)
+		escapeErrors(cmd)
 	}
 	return root
 }
@@ -75,6 +76,13 @@ Start with: kubectl configrev status`,
 // would replace that of a program that embeds the plugin.
 func discardLogs(cmd *cobra.Command) {
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) { cmd.SetContext(klog.NewContext(cmd.Context(), klog.Logger{})) }
+}
+
+// escapeErrors keeps an error from steering the terminal. It may quote an object, or an admission webhook.
+func escapeErrors(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error { return term.EscapeError(run(cmd, args)) }
+	}
 }
 
 func (p *plugin) version() *cobra.Command {

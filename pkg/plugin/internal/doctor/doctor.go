@@ -60,7 +60,7 @@ func Check(ctx context.Context, s *inventory.Inventory) (*Report, error) {
 	}{
 		{"controller", c.controller}, {"rights", c.rights}, {"certificate", c.certificate}, {"webhook", c.webhook},
 		{"delivery", c.delivery}, {"other tools", c.otherTools}, {"quota", c.quota},
-		{"prometheus", c.fromPublished(prometheus)}, {"notifications", c.fromPublished(notifications)},
+		{"prometheus", c.fromPublished(prometheus)}, {"notifications", c.fromPublished(c.notifications)},
 	} {
 		finding, err := check.run(ctx)
 		// A policy that refuses a dry run says nothing about configrev either.

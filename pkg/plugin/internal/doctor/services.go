@@ -7,39 +7,27 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/configrev/configrev/pkg/internal/api/settings"
 	"github.com/configrev/configrev/pkg/internal/outbound"
 )
 
 // This file reports the controller's own tests of the services that it calls. A test from this machine would have
 // another network, other CAs and no credentials.
 
-// fromPublished makes a check of a function that judges the settings ConfigMap.
-func (c *checker) fromPublished(
-	judge func(outbound.Checks, map[string]string) (Finding, error),
-) func(context.Context) (Finding, error) {
-	return func(ctx context.Context) (Finding, error) {
-		published, err := c.Client.ConfigMaps(c.ReleaseNamespace).Get(ctx, c.Release+settings.PublishedSuffix,
-			metav1.GetOptions{})
-		if err != nil && !apierrors.IsNotFound(err) {
-			return Finding{}, err
-		}
-		if err != nil || published.Data[outbound.ChecksKey] == "" {
-			return outcome(Unknown, "the controller has not tested this yet")
+// fromPublished makes a check of a function that judges the controller's last tests.
+func (c *checker) fromPublished(judge func(outbound.Checks) (Finding, error)) func(context.Context) (Finding, error) {
+	return func(context.Context) (Finding, error) {
+		if c.Published[outbound.ChecksKey] == "" {
+			return outcome(Unknown, "the controller has not tested this yet, or its settings cannot be read")
 		}
 		var checks outbound.Checks
-		if err := json.Unmarshal([]byte(published.Data[outbound.ChecksKey]), &checks); err != nil {
-			return Finding{}, fmt.Errorf("%s of configmap/%s is damaged; restart the controller: %w", outbound.ChecksKey,
-				published.Name, err)
+		if err := json.Unmarshal([]byte(c.Published[outbound.ChecksKey]), &checks); err != nil {
+			return Finding{}, fmt.Errorf("%s of the settings is damaged; restart the controller: %w", outbound.ChecksKey, err)
 		}
-		return judge(checks, published.Data)
+		return judge(checks)
 	}
 }
 
-func prometheus(checks outbound.Checks, _ map[string]string) (Finding, error) {
+func prometheus(checks outbound.Checks) (Finding, error) {
 	switch {
 	case checks.Prometheus == nil:
 		return outcome(OK, "prometheusURL is not set")
@@ -50,7 +38,7 @@ func prometheus(checks outbound.Checks, _ map[string]string) (Finding, error) {
 }
 
 // notifications only warns of a dropped message, since nothing but the next one can show that the cause is gone.
-func notifications(checks outbound.Checks, published map[string]string) (Finding, error) {
+func (c *checker) notifications(checks outbound.Checks) (Finding, error) {
 	switch {
 	case checks.Notifications == nil:
 		return outcome(OK, "notifySecret is not set")
@@ -61,12 +49,12 @@ func notifications(checks outbound.Checks, published map[string]string) (Finding
 	var parts []string
 	for _, receiver := range checks.Notifications.Receivers {
 		key := outbound.DeliveryKey(receiver)
-		if published[key] == "" {
+		if c.Published[key] == "" {
 			parts = append(parts, "nothing has been sent to "+receiver+" yet")
 			continue
 		}
 		var last outbound.Delivery
-		if err := json.Unmarshal([]byte(published[key]), &last); err != nil {
+		if err := json.Unmarshal([]byte(c.Published[key]), &last); err != nil {
 			return Finding{}, fmt.Errorf("%s of the settings is damaged: %w", key, err)
 		}
 		at := last.Time.UTC().Format(time.RFC3339)

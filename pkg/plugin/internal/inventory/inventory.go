@@ -59,6 +59,9 @@ type Inventory struct {
 	Kinds []*workload.Kind
 	// Caveats say what the inventory could not see, and what it assumed instead.
 	Caveats []string
+	// Published is the data of the controller's settings ConfigMap. It is nil if that could not be read, and the flags are
+	// then a guess.
+	Published map[string]string
 	// NotInstalled means that the cluster lacks configrev's CRDs, which only BeforeApply accepts.
 	NotInstalled bool
 	// OtherTools is nil until somebody has looked for them, which takes a list of all Deployments.
@@ -66,8 +69,6 @@ type Inventory struct {
 
 	hidden []schema.GroupVersionResource
 	told   []event.Event
-	// guessed is set if the controller's flags could not be read.
-	guessed bool
 }
 
 // OtherTools names the installations of Reloader and Wave that were found. Complete means that there are no more.

@@ -14,7 +14,7 @@ import (
 	"github.com/configrev/configrev/pkg/internal/monitor"
 )
 
-// Caveat adds to the caveats.
+// Caveat notes something that the answer leaves out or assumes, once.
 func (s *Inventory) Caveat(format string, args ...any) {
 	if caveat := fmt.Sprintf(format, args...); !slices.Contains(s.Caveats, caveat) {
 		s.Caveats = append(s.Caveats, caveat)

@@ -17,7 +17,7 @@ import (
 // NeedAllKinds fails if the flags are a guess, and some history entry belongs to a
 // workload of a kind that the guess leaves out. That one may read any source.
 func (s *Inventory) NeedAllKinds() error {
-	if !s.guessed {
+	if s.Published != nil {
 		return nil
 	}
 	for _, entry := range graph.All[*api.Entry](s.Graph, s.Namespace) {
@@ -39,7 +39,7 @@ func (s *Inventory) readSettings(ctx context.Context) (*settings.Config, error) 
 	config.Namespace = s.ReleaseNamespace
 	where := "configmap/" + name + " in namespace " + s.ReleaseNamespace
 	published, err := s.Client.ConfigMaps(s.ReleaseNamespace).Get(ctx, name, metav1.GetOptions{})
-	if s.guessed = err != nil; s.guessed && s.BeforeApply {
+	if err != nil && s.BeforeApply {
 		// The chart turns these on.
 		config.PodWebhook, config.DeleteFailingPods = true, true
 	}
@@ -53,6 +53,7 @@ func (s *Inventory) readSettings(ctx context.Context) (*settings.Config, error) 
 	case err != nil:
 		return nil, fmt.Errorf("cannot read from the API server at %s: %w", s.REST.Host, err)
 	default:
+		s.Published = published.Data
 		if err := json.Unmarshal([]byte(published.Data[settings.PublishedKey]), &config); err != nil {
 			return nil, fmt.Errorf("%s of %s is damaged; restart the controller to have it written again: %w",
 				settings.PublishedKey, where, err)
@@ -63,7 +64,7 @@ func (s *Inventory) readSettings(ctx context.Context) (*settings.Config, error) 
 
 // NeedSettings fails if the flags are a guess.
 func (s *Inventory) NeedSettings() error {
-	if s.guessed {
+	if s.Published == nil {
 		return errors.New("cannot tell which namespaces are configrev's without its settings; " +
 			"see --release and --release-namespace")
 	}

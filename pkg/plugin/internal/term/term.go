@@ -87,5 +87,25 @@ func Escape(text string) string {
 	return b.String()
 }
 
+// EscapeError returns an error whose lines are escaped, or nil for nil.
+func EscapeError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return escapedError{err}
+}
+
+type escapedError struct{ error }
+
+func (e escapedError) Unwrap() error { return e.error }
+
+func (e escapedError) Error() string {
+	lines := strings.Split(e.error.Error(), "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Age says how long ago something was, as kubectl does.
 func Age(t time.Time) string { return duration.HumanDuration(max(time.Since(t), 0)) }
