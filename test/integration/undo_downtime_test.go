@@ -32,17 +32,35 @@ func TestUndoWhileTheControllerIsDown(t *testing.T) {
 		a.web.SetImage("app:2")
 		a.web.WaitRolledOut()
 	}
+	enabledWhileDown := func(name string, roll func(*undoApp), disabled func(*undoApp) *harness.Object) undoScene {
+		return undoScene{name: name, play: func(a *undoApp) {
+			roll(a)
+			disabled(a).Label("configrev.io/enabled", "false")
+			a.settle()
+			undoOntoB(a)
+		}, whileDown: func(a *undoApp) {
+			disabled(a).Set(nil, "metadata", "labels", "configrev.io/enabled")
+		}, afterwards: func(a *undoApp) {
+			a.web.WaitEvent("RestoreRefused", "alone")
+			a.expectUntouched("B")
+		}}
+	}
+	web, config := func(a *undoApp) *harness.Object { return a.web.Object }, func(a *undoApp) *harness.Object { return a.config.Object }
+	rollFromAdopted := func(a *undoApp) {
+		a.create()
+		a.roll("B")
+	}
 	playUndoScenes(harness.New(t, harness.NoWebhook()), []undoScene{
+		enabledWhileDown("undone while disabled", undoRollToB, web),
+		enabledWhileDown("undone to the adopted entry while disabled", rollFromAdopted, web),
+		enabledWhileDown("undone while its source is disabled", undoRollToB, config),
 		// The new pods start on B, so the restore must be followed by one more roll.
 		{name: "undo", kinds: undoAllKinds, play: undoRollToB, whileDown: undoOntoB, afterwards: func(a *undoApp) {
 			restoresA(a)
 			a.web.ExpectTemplateChanges(4)
 			a.expectStamp(a.web, "A")
 		}},
-		{name: "undo to the adopted entry", play: func(a *undoApp) {
-			a.create()
-			a.roll("B")
-		}, whileDown: undoOntoB, afterwards: restoresA},
+		{name: "undo to the adopted entry", play: rollFromAdopted, whileDown: undoOntoB, afterwards: restoresA},
 		{name: "undo twice", kinds: undoAllKinds, play: undoRollToB, whileDown: func(a *undoApp) {
 			a.web.Undo()
 			a.web.Undo()
@@ -71,10 +89,7 @@ func TestUndoWhileTheControllerIsDown(t *testing.T) {
 			a.another(harness.StatefulSet, "other").Create()
 		}, afterwards: endsOn("B")},
 		{name: "undo, then a new image", kinds: undoAllKinds, play: undoRollToB, whileDown: undoThenRelease, afterwards: restoresA},
-		{name: "undo to the adopted entry, then a new image", play: func(a *undoApp) {
-			a.create()
-			a.roll("B")
-		}, whileDown: undoThenRelease, afterwards: restoresA},
+		{name: "undo to the adopted entry, then a new image", play: rollFromAdopted, whileDown: undoThenRelease, afterwards: restoresA},
 		{name: "undo of a Secret, then a new image", source: harness.Secret, play: undoRollToB, whileDown: undoThenRelease, afterwards: func(a *undoApp) {
 			a.follows("B")
 			a.expectUntouched("B")
@@ -106,19 +121,13 @@ func TestUndoWhileTheControllerIsDown(t *testing.T) {
 			a.runs("B")
 		}},
 		{name: "undo after a restart", kinds: undoAllKinds, play: undoRollToB, afterwards: func(a *undoApp) { a.undo(0, "A") }},
-		{name: "replace", kinds: undoAllKinds, play: func(a *undoApp) {
-			a.create()
-			a.roll("B")
-		}, whileDown: func(a *undoApp) {
+		{name: "replace", kinds: undoAllKinds, play: rollFromAdopted, whileDown: func(a *undoApp) {
 			a.OK(a.Kubectl.Replace(a.web.Manifest()))
 		}, afterwards: endsOn("B")},
 		{name: "old stamp applied", play: undoRollToB, whileDown: func(a *undoApp) {
 			a.web.WithPodAnnotation(a.config.StampKey(), a.version["A"]).WithPodAnnotation("config-sync-controller", "configurator").Apply()
 		}, afterwards: endsOn("B")},
-		{name: "undo to the adopted entry, edit", play: func(a *undoApp) {
-			a.create()
-			a.roll("B")
-		}, whileDown: func(a *undoApp) {
+		{name: "undo to the adopted entry, edit", play: rollFromAdopted, whileDown: func(a *undoApp) {
 			undoOntoB(a)
 			a.config.Edit(undoKey, "C")
 			a.web.SetImage("app:2")

@@ -32,15 +32,16 @@ type Pass struct {
 // Failed reports whether there was a pass, and it could not do all that it planned.
 func (p Pass) Failed() bool { return p.Report != p.completed }
 
-// skipped reports whether the last completed pass kept out of how the workload reads a source.
+// skipped reports whether the last completed pass left the workload or a source alone.
 func (p Pass) skipped(w *workload.Workload, ref source.Ref) bool {
 	if p.completed == nil {
 		return false
 	}
 	if v := p.completed.Find(ref); v != nil {
-		return v.Status == planner.Untracked || v.Status == planner.Ignored
+		return v.Status.IsSkipped()
 	}
-	// With the same template, only a new also-reads can have brought the source.
+	// That pass did not know the source. If the template is still the same, then also-reads has named it since, and
+	// what happened to it before then is none of the workload's business.
 	return p.completed.SkipReason != "" || p.template.Equal(w.Template)
 }
 

@@ -168,7 +168,7 @@ func (r *Executor) skip(ctx context.Context, w *workload.Workload, why string) e
 			return err
 		}
 	}
-	return r.storeConfigStatus(ctx, w, nil)
+	return r.storeConfigStatus(ctx, w, planner.StatusWhileSkipped(w))
 }
 
 // plan gathers and decides. Sources are read no earlier than since.

@@ -73,7 +73,7 @@ func (r *Executor) gather(ctx context.Context, w *workload.Workload, since time.
 		case s.Excluded == "" && s.Version != w.Template.Marks.Stamp(read.Ref) && lastRead.Before(w.TemplateSeen):
 			s, _ = r.readSource(ctx, w, read, w.TemplateSeen)
 		}
-		s.WasSkipped = last.skipped(w, read.Ref)
+		s.WasSkipped = last.skipped(w, read.Ref) || f.StoredAsSkipped(read.Ref)
 		if s.Version == source.Absent && f.Config.RollOnDelete {
 			r.recallDeleted(w, s, last)
 		}

@@ -51,7 +51,7 @@ func readyPods(s workload.Status) string { return fmt.Sprintf("%d/%d", s.Ready, 
 
 // planConfigStatus completes the status, if the workload is to have one. A plain roll is not worth the writes.
 func (p *builder) planConfigStatus() {
-	lingers := func(d *decision) bool { return d.status == Held || d.waitsLong() }
+	lingers := func(d *decision) bool { return d.status == Held || d.waitsLong() || p.movedWhileSkipped(d.Source) }
 	if len(p.decisions) == 0 || (!p.watchesHealth() && !slices.ContainsFunc(p.decisions, lingers)) {
 		return
 	}
@@ -105,6 +105,9 @@ func (p *builder) sourceStatus(d *decision) configrev.SourceStatus {
 	}
 	if d.Quarantined && (state == Held || state == Halted) {
 		s.State = configrev.StateQuarantined
+	}
+	if p.movedWhileSkipped(d.Source) && !state.IsSkipped() {
+		s.State = string(Untracked)
 	}
 	return s
 }

@@ -77,6 +77,8 @@ func TestWhatIsAnUndo(t *testing.T) {
 		{"another reader", undone(func(x *scene) { x.restore.Others = []string{"cronjob/report"} }), refused},
 		{"not rewindable", undone(func(x *scene) { x.s.Rewindable = false }), refused},
 		{"made while it was disabled", undone(func(x *scene) { x.s.WasSkipped = true }), refused},
+		{"made an hour ago", undone(func(x *scene) { x.Workload.Moved = x.Now.Add(-time.Hour) }), restores},
+		{"made before that", undone(func(x *scene) { x.Workload.Moved = x.Now.Add(-61 * time.Minute) }), refused},
 		{"immutable", undone(func(x *scene) { x.restore.Live.Immutable = true }), refused},
 		{"not UTF-8", undone(func(x *scene) { x.restore.Live.Content.Text = map[string]string{"color": "caf\xe9"} }), refused},
 		{"never", undone(method(settings.Never, false)), refused},
@@ -110,6 +112,23 @@ func TestWhatIsAnUndo(t *testing.T) {
 		{"a snapshot that was deleted", []step{rolled(gone), snapshots, label(format.State{Stamp: gone, Seen: b, Phase: format.Held}), holds(b, 50),
 			func(x *scene) { x.s.SnapshotLost = true }}, want{status: Held, events: told(event.RevisionLost)}},
 	})
+}
+
+// The ConfigStatus is written before the label. If the label's write fails, the next pass must decide the same.
+func TestAnUndoWhileDisabledIsOnRecordUntilTheLabelHasIt(t *testing.T) {
+	x := arrange(undone()...)
+	x.Stored = StatusWhileSkipped(x.Workload)
+	for range 2 {
+		x.s.WasSkipped = x.StoredAsSkipped(app)
+		p, _ := x.decide(Reconcile{})
+		if len(p.Restores) > 0 {
+			t.Fatal("the source is restored")
+		}
+		x.Stored = p.ConfigStatus
+	}
+	if status := StatusWhileSkipped(arrange(rolled(a)).Workload); status != nil {
+		t.Errorf("a disabled workload that nobody has undone gets %+v", status)
+	}
 }
 
 func TestHowARollEnds(t *testing.T) {

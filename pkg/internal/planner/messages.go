@@ -62,6 +62,7 @@ var blockerClauses = map[RestoreBlocker]string{
 		"(kubectl configrev undo does)",
 	notReadMeanwhile:   "it changed while the workload did not read it",
 	undoneWhileSkipped: "the undo was made while configrev was to leave it or the workload alone",
+	undoneLongAgo:      "the undo was made more than an hour before configrev saw it",
 	sourceAbsent:       "it does not exist",
 	versionUnknown:     "configrev has no revision of what that template ran",
 	notOptedIn: "the workload has asked only to be rolled; " + settings.EnabledKey +

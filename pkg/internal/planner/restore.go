@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -18,6 +19,10 @@ import (
 // mostOverwrites is how many restores in a row may be overwritten before configrev stops trying. The first may have
 // been a person's next apply.
 const mostOverwrites = 2
+
+// oldestUndo is the age beyond which an undo restores nothing. If configrev was uninstalled or down for longer, the
+// pods have run on the source as it is for all that time, and nobody expects it to change now.
+const oldestUndo = time.Hour
 
 // RestoreFacts is what a restore depends on. All of it was read live.
 type RestoreFacts struct {
@@ -71,6 +76,7 @@ const (
 	undoNotProven
 	notReadMeanwhile
 	undoneWhileSkipped
+	undoneLongAgo
 	sourceAbsent
 	versionUnknown
 	invalidSetting
@@ -99,6 +105,8 @@ func (p *builder) restoreBlocker(s *Source) RestoreBlocker {
 		return notReadMeanwhile
 	case s.Change == stampUndone && s.Stored.Phase != format.Undoing && s.WasSkipped:
 		return undoneWhileSkipped
+	case s.Change == stampUndone && !p.Workload.Moved.IsZero() && p.Now.Sub(p.Workload.Moved) > oldestUndo:
+		return undoneLongAgo
 	case s.Version == source.Absent:
 		return sourceAbsent
 	case !source.IsReal(s.Runs):

@@ -74,7 +74,9 @@ type Workload struct {
 	// nobody else has written them. It is then the label that was reset.
 	Unmoved []string
 	// Mover is the field manager that has moved a stamp away from its label, or made the copy, if that is known.
+	// Moved is when it did, or zero.
 	Mover string
+	Moved time.Time
 	// Rules is what other tools' annotations ask for, or nil without --compat. The graph translates them.
 	Rules *compat.Rules
 	// Trace is what such a tool has written to roll the workload, and Leftovers what it has still to reverse.
@@ -267,7 +269,7 @@ func (w *Workload) findWriters(o metav1.Object) {
 		}
 		owners := fields.Owners(path)
 		if len(owners) > 0 {
-			w.Mover = owners.LastManager()
+			w.Mover, w.Moved = owners.LastManager(), owners.Latest()
 		}
 		// A stamp that the webhook wrote has no owner.
 		if (len(owners) == 1 && owners.Ours()) || (len(owners) == 0 && fields.Owners(labelPath(key)).Declared()) {
@@ -276,7 +278,7 @@ func (w *Workload) findWriters(o metav1.Object) {
 	}
 	if adoption, err := format.ParseAdoption(o.GetAnnotations()); adoption != nil || err != nil {
 		owners := fields.Owners(ownership.Annotation(format.AdoptionAnnotation))
-		w.Copied, w.Mover = true, owners.LastManager()
+		w.Copied, w.Mover, w.Moved = true, owners.LastManager(), owners.Latest()
 		// Only a Deployment's undo copies annotations, and an exported manifest may carry the copy too.
 		if err == nil && *w.Kind == Deployment && !owners.Declared() {
 			w.UndoneTo = adoption.Entry
