@@ -2,7 +2,6 @@ package integration
 
 import (
 	"fmt"
-	"net/http"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/configrev/configrev/test/harness"
-	"github.com/configrev/configrev/test/proxy"
 )
 
 func TestPruneEdgesComeBackAfterARestore(t *testing.T) {
@@ -42,9 +40,13 @@ func TestPruneEdgesComeBackAfterARestore(t *testing.T) {
 
 	// The copy goes to a namespace whose configrev is running, as a cluster's would be.
 	h = harness.New(t, harness.NoWebhook())
-	// A revision has only seconds to find its ReplicaSet, which a busy machine may not keep to.
-	pruneFail(h, http.StatusServiceUnavailable, func(r proxy.Request) bool { return r.Verb == "list" && r.Resource == "replicasets" })
 	for _, resource := range resources {
+		if resource.Resource == "replicasets" {
+			// The restore is slow: a revision that loses its holder after the others came is pruned meanwhile.
+			later := h.ConfigMap("later").With("value", "a").Create()
+			later.WaitRecorded()
+			later.WaitVersions(pruneEdit(later, "b"))
+		}
 		for _, o := range backup[resource] {
 			o.SetNamespace(h.Namespace)
 			o.SetUID("")
@@ -57,7 +59,6 @@ func TestPruneEdgesComeBackAfterARestore(t *testing.T) {
 			}
 		}
 	}
-	h.Proxy.SetHook(nil)
 	config, secret, web = h.ConfigMap("config"), h.Secret("secret"), h.Deployment("web")
 	history := web.WaitRolledOut().WaitHistory(3)
 	pruneWaitOwners(h, config.Revision(configA).Object, history[0].Object)

@@ -147,3 +147,29 @@ func TestAPodThatWasNotRewrittenMissedItsSnapshots(t *testing.T) {
 	equal(t, "no map", PodOf(metaOf("pod", label)).Missed, false)
 	equal(t, "no label", PodOf(metaOf("pod", mapped)).Missed, false)
 }
+
+func TestWhichRevisionsComeFromABackup(t *testing.T) {
+	created := time.Unix(1700000000, 0)
+	for name, c := range map[string]struct {
+		version, manager string
+		age              time.Duration
+		owners           int
+		want             bool
+	}{
+		"made by configrev":        {"bd25rtad5s", "configrev", time.Second, 0, false},
+		"made by a backup tool":    {"bd25rtad5s", "velero", 0, 0, true},
+		"with its earlier manager": {"bd25rtad5s", "configrev", time.Hour, 0, true},
+		"since given an owner":     {"bd25rtad5s", "velero", 0, 1, false},
+		"made by Configurator":     {"x1y2z", "configurator", 0, 0, false},
+	} {
+		o := metaOf("app-"+c.version, "customConfigMapVersion="+c.version, "configrev.io/source=app", "configrev.io/since=2023-11-14T20:00:00Z")
+		o.SetCreationTimestamp(metav1.NewTime(created))
+		o.SetOwnerReferences(make([]metav1.OwnerReference, c.owners))
+		o.SetManagedFields([]metav1.ManagedFieldsEntry{
+			{Manager: c.manager, Time: &metav1.Time{Time: created.Add(-c.age)}, FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:data":{}}}`)},
+		})
+		if got := RevisionOf(source.ConfigMap, o).FromBackup; got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

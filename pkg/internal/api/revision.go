@@ -13,6 +13,7 @@ import (
 
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/object"
+	"github.com/configrev/configrev/pkg/internal/api/ownership"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
 	"github.com/configrev/configrev/pkg/internal/api/source"
 )
@@ -70,6 +71,8 @@ type Revision struct {
 	// Withheld means that readers were not rolled to this content because the
 	// source was shared. They stay behind if it becomes unshared.
 	Withheld bool
+	// FromBackup means that the revision has no owners, and is a copy of one that configrev made at another time.
+	FromBackup bool
 	// RolledBack means that an undo or a rollback, and no edit, last made this revision current.
 	RolledBack bool
 	// Immutable means that the source was immutable with this content. Replaced means that this content came after
@@ -169,7 +172,7 @@ func RevisionOf(kind source.Kind, o metav1.Object) *Revision {
 		r.Detached = true
 		r.repair(ContentAnnotation, InSnapshot)
 	}
-	r.Since = r.Born.Time
+	r.Since, r.FromBackup = r.Born.Time, len(r.Owners) == 0 && source.IsNative(version) && isCopy(o)
 	for key, value := range annotations {
 		r.parseAnnotation(key, value)
 	}
@@ -287,6 +290,14 @@ func Flag(set bool) string {
 // References reports whether one of the owners has a UID.
 func References(owners []metav1.OwnerReference, uid types.UID) bool {
 	return slices.ContainsFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == uid })
+}
+
+// isCopy tells a revision that configrev created from one that a backup has brought back. A backup tool either becomes
+// the manager of the spec, or keeps managedFields with their old times.
+func isCopy(o metav1.Object) bool {
+	writers := ownership.Fields(o.GetManagedFields()).Owners(ownership.Path{"spec"})
+	return len(writers) > 0 && o.GetAnnotations()[SinceAnnotation] != "" &&
+		(!writers.Ours() || writers.Latest().Add(maxClockSkew).Before(o.GetCreationTimestamp().Time))
 }
 
 func ownersOf(o metav1.Object) []metav1.OwnerReference {

@@ -16,10 +16,10 @@ const (
 	// snapshotGrace leaves the snapshot of a deleted revision to Kubernetes'
 	// collector, which needs no lists for it.
 	snapshotGrace = 1500 * time.Millisecond
-	// A restore from a backup strips owners, and may bring back every Secret of a
-	// cluster before the first revision. A snapshot then looks abandoned, though it
-	// is the only copy of that content. ownerlessGrace gives its revision time to follow.
-	ownerlessGrace = 6 * time.Hour
+	// A restore from a backup strips owners, and may bring back all objects of one kind
+	// before the first of the next. A snapshot then waits for its revision, and a revision
+	// for its history entries, and both look abandoned. restoreGrace gives the rest time to follow.
+	restoreGrace = 6 * time.Hour
 )
 
 // version names a revision and its snapshots within a namespace.
@@ -53,11 +53,15 @@ func isCollectable(g *graph.Graph, node api.Node) bool {
 }
 
 func gracePeriodOf(node api.Node) time.Duration {
-	switch snapshot, ok := node.(*api.Snapshot); {
-	case !ok:
-		return revisionGrace
-	case len(snapshot.Owners) == 0:
-		return ownerlessGrace
+	switch n := node.(type) {
+	case *api.Revision:
+		if !n.FromBackup {
+			return revisionGrace
+		}
+	case *api.Snapshot:
+		if len(n.Owners) > 0 {
+			return snapshotGrace
+		}
 	}
-	return snapshotGrace
+	return restoreGrace
 }
