@@ -3,11 +3,13 @@ package manager
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"k8s.io/controller-manager/controller"
 
 	"github.com/configrev/configrev/pkg/internal/controller/record"
 	"github.com/configrev/configrev/pkg/internal/graph/view"
+	"github.com/configrev/configrev/pkg/internal/planner"
 )
 
 // Controller is one of the loops that only the leader may run.
@@ -36,6 +38,9 @@ func (m *Manager) Controllers() []Controller {
 			)
 		},
 		func(ctx context.Context) {
+			if from := m.lastRenewal.Load(); from != nil {
+				m.executor.UseDowntime(planner.Downtime{From: *from, Until: time.Now()})
+			}
 			runAll(ctx, m.rolls.Run, func(ctx context.Context) {
 				m.publishSettings(ctx)
 				m.checkServices(ctx)
@@ -63,6 +68,7 @@ func (l *loop) Name() string { return l.name }
 func (l *loop) DebuggingHandler() http.Handler { return view.Handler(l.manager.graph) }
 
 func (l *loop) Run(ctx context.Context) error {
+	l.manager.leads.Store(true)
 	select {
 	case <-l.manager.Synced():
 		if l.manager.monitor.AwaitWatches(ctx); !l.manager.monitor.WentBack() {

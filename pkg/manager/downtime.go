@@ -5,19 +5,31 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/configrev/configrev/pkg/internal/api/object"
-	"github.com/configrev/configrev/pkg/internal/planner"
 )
 
-// readDowntime takes the last write of the release's Lease for the last moment at which a replica led. Without such a
-// Lease, as at the first start or under another election, the downtime is not known, and that is no reason to stop.
-func (m *Manager) readDowntime(ctx context.Context) planner.Downtime {
-	lease, err := m.client.Leases(m.options.Namespace).Get(ctx, m.options.Release, metav1.GetOptions{})
-	if err != nil || lease.Spec.RenewTime == nil {
-		return planner.Downtime{}
+// leasePoll is how often a replica that does not lead reads the Lease.
+const leasePoll = 2 * time.Second
+
+// followLease keeps the last leader's last renewal until this replica leads. That is when a downtime began, and taking
+// the Lease overwrites it.
+func (m *Manager) followLease(ctx context.Context) {
+	_ = wait.PollUntilContextCancel(ctx, leasePoll, false, func(ctx context.Context) (bool, error) {
+		m.readLease(ctx)
+		return m.leads.Load(), nil
+	})
+}
+
+// readLease ignores errors. Without a Lease, as at the first start or under another election, the downtime is not
+// known, and that is no reason to stop.
+func (m *Manager) readLease(ctx context.Context) {
+	if m.options.DryRun {
+		return
 	}
-	return planner.Downtime{
-		From: object.Moment{Time: lease.Spec.RenewTime.Time, Order: object.OrderOf(lease.ResourceVersion)}, Until: time.Now(),
+	lease, err := m.client.Leases(m.options.Namespace).Get(ctx, m.options.Release, metav1.GetOptions{})
+	if err == nil && lease.Spec.RenewTime != nil && !m.leads.Load() {
+		m.lastRenewal.Store(&object.Moment{Time: lease.Spec.RenewTime.Time, Order: object.OrderOf(lease.ResourceVersion)})
 	}
 }

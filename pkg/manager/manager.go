@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -28,6 +29,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/configrev/configrev/pkg/internal/api"
+	"github.com/configrev/configrev/pkg/internal/api/object"
 	"github.com/configrev/configrev/pkg/internal/controller/annotate"
 	"github.com/configrev/configrev/pkg/internal/controller/ownerref"
 	"github.com/configrev/configrev/pkg/internal/controller/prunepolicy"
@@ -80,6 +82,9 @@ type Manager struct {
 
 	revisionGC *revisiongc.Controller
 	policies   *prunepolicy.Controller
+
+	leads       atomic.Bool
+	lastRenewal atomic.Pointer[object.Moment] // nil if no Lease has been read
 }
 
 // New checks the options, and that the API server answers, has the CRDs and lets
@@ -120,9 +125,7 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Manager, e
 		m.webhooks.server.Handle("/sources", m.admitSource)
 	}
 	m.assemble(klog.FromContext(ctx))
-	if !m.options.DryRun {
-		m.executor.UseDowntime(m.readDowntime(ctx))
-	}
+	m.readLease(ctx)
 	return m, nil
 }
 
@@ -205,6 +208,7 @@ func (m *Manager) Run(ctx context.Context) error {
 	claimsKnown := make(chan struct{})
 	runAll(ctx,
 		m.graph.Run,
+		m.followLease,
 		func(ctx context.Context) {
 			defer m.graph.Listen(m.store.Forget)()
 			defer m.graph.Listen(m.counters.Forget)()

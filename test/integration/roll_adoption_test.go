@@ -86,6 +86,10 @@ func TestRollOnceAfterAReleaseAndAChangeMadeWhileDown(t *testing.T) {
 	rollback := func(a *undoApp) { pluginSays(a.H, "rollback "+a.config.Ref()+" --to "+a.version["first"]) }
 	removeKey := func(a *undoApp) { a.config.RemoveKey(undoKey) }
 	edit := func(a *undoApp) { a.config.Edit(undoKey, "B") }
+	makeAgain := func(a *undoApp) {
+		a.config.Delete()
+		a.config.With(undoKey, "B").Create()
+	}
 	var scenes []undoScene
 	for _, c := range []struct {
 		name  string
@@ -97,6 +101,7 @@ func TestRollOnceAfterAReleaseAndAChangeMadeWhileDown(t *testing.T) {
 		{"edit, release", []func(*undoApp){edit, release}, "B"},
 		// This leaves the same times in managedFields as the one before.
 		{"edit, release, removal", []func(*undoApp){edit, release, removeKey}, ""},
+		{"made again, release, removal", []func(*undoApp){makeAgain, release, removeKey}, ""},
 	} {
 		for _, kind := range harness.SourceKinds {
 			scenes = append(scenes, undoScene{name: c.name + ", " + string(kind), source: kind, play: func(a *undoApp) {

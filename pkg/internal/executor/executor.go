@@ -7,6 +7,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/klog/v2"
@@ -53,7 +54,7 @@ type Executor struct {
 	events         event.Sink
 	clock          clock.PassiveClock
 	passes         passCache
-	downtime       planner.Downtime
+	downtime       atomic.Pointer[planner.Downtime]
 	// prometheus may be nil.
 	prometheus Prometheus
 }
@@ -66,8 +67,8 @@ func New(client *kube.Client, g *graph.Graph, store Store, events event.Sink, cl
 	}
 }
 
-// UseDowntime says when no replica led before this one began. It must be called before the first pass.
-func (r *Executor) UseDowntime(downtime planner.Downtime) { r.downtime = downtime }
+// UseDowntime says when no replica led before this one began to. It must be called before the first Sync.
+func (r *Executor) UseDowntime(downtime planner.Downtime) { r.downtime.Store(&downtime) }
 
 // Sync makes the controller's pass over a workload, and returns when it needs the next.
 func (r *Executor) Sync(ctx context.Context, w *workload.Workload) (requeue time.Duration, err error) {

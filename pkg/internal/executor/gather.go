@@ -59,8 +59,8 @@ func (r *Executor) gather(ctx context.Context, w *workload.Workload, since time.
 	}
 	// What may have happened in the downtime is looked into once.
 	var downtime planner.Downtime
-	if last.completed == nil {
-		downtime = r.downtime
+	if known := r.downtime.Load(); known != nil && last.completed == nil {
+		downtime = *known
 	}
 	for _, read := range w.Reads {
 		s, lastRead := r.readSource(ctx, w, read, since)
@@ -188,7 +188,8 @@ func (r *Executor) ReadSource(ctx context.Context, key source.Key, since time.Ti
 		return s, revision.Present{}
 	}
 	present, err := r.store.ReadSince(ctx, key, since)
-	s.Version, s.Since, s.Previous, s.Written = present.Version, present.Since, present.Previous, present.Written
+	s.Version, s.Since, s.Previous = present.Version, present.Since, present.Previous
+	s.Written, s.MetadataWritten = present.Written, present.MetadataWritten
 	s.Object, s.Revisions = r.graph.Source(key), r.graph.History(key)
 	switch {
 	case err != nil:

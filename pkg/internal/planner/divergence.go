@@ -14,16 +14,19 @@ import (
 // For a wait that may outlast this process, that time is stored in the workload's state. Every ordinary roll waits a
 // few seconds for the settle time, and would cost a further write, so for that wait it is only remembered.
 
+// markDelay is how long after a workload's change configrev may still write to its sources.
+const markDelay = 5 * time.Second
+
 // Divergence is a time in which a source held other content than a workload's template runs.
 type Divergence struct {
 	// Runs is the version that the template ran.
 	Runs string
 	From object.Moment
-	// Until is set if the source's Since does not date its return, because no leader saw it leave.
+	// Until is the latest that the source can have come back. It is set only if no leader saw it leave.
 	Until time.Time
 }
 
-// Downtime is the time before this process began in which no other one led. It is zero if that is not known.
+// Downtime is the time in which no replica led, before this one began to. It is zero if that is not known.
 type Downtime struct {
 	From  object.Moment
 	Until time.Time
@@ -37,18 +40,44 @@ func (f *Facts) DivergenceOf(s *Source, down Downtime) Divergence {
 	looksUntouched := s.Version == s.Runs && s.Version == s.Stored.Seen && s.Stored.Diverged == ""
 	// The plugin looks at the pods itself when it restores a source.
 	restoredMeanwhile := s.Stored.Phase == format.Restored && s.Since.Time.After(down.From.Time.Add(-time.Second))
-	if down.From.Order == 0 || s.Object == nil || !looksUntouched || restoredMeanwhile {
+	if down.From.Order == 0 || s.Object == nil || s.Object.Order() <= down.From.Order || !looksUntouched ||
+		restoredMeanwhile {
 		return Divergence{}
 	}
-	// If a source was written while nobody led, and has the same content as before, it may have had another meanwhile.
-	// The same writer may also have changed only a label. Nothing tells the two apart, and only a pod that started
-	// between the last leader's end and that write makes a difference.
-	inDowntime := s.Object.Order() > down.From.Order && !s.Written.Before(down.From.Time.Truncate(time.Second)) &&
-		!s.Written.After(down.Until)
-	if !inDowntime || !s.Written.After(s.Object.Born.Time) {
-		return Divergence{}
+	// The source was written after the last leader's end, and has the same content as before. It may have had another
+	// in between, and only managedFields can say until when.
+	if until := f.latestReturn(s, down); !until.IsZero() {
+		return Divergence{Runs: s.Runs, From: down.From, Until: until}
 	}
-	return Divergence{Runs: s.Runs, From: down.From, Until: s.Written}
+	return Divergence{}
+}
+
+// latestReturn is the latest that a source can have got its content back in a downtime. It is zero if there is another
+// explanation for the write.
+func (f *Facts) latestReturn(s *Source, down Downtime) time.Time {
+	// managedFields have whole seconds.
+	from, created := down.From.Time.Truncate(time.Second), f.templateCreated().Time
+	switch {
+	case s.Written.Before(from):
+		// No writer of the content has a time in the downtime. The write may have been somebody's label, or the marks
+		// that configrev sets after a new template, whose time goes when it gives them up. It may have come after the
+		// downtime. Otherwise it was a patch that only removed something, perhaps a key that the patch before had added.
+		afterwards := s.Object.Activity != nil && s.Object.Activity.Last.After(down.Until)
+		if afterwards || latest(s.MetadataWritten, created).After(from.Add(-markDelay)) {
+			return time.Time{}
+		}
+	case s.Written.After(down.Until) || !s.Written.After(latest(s.Object.Born.Time, created)):
+		// The write came after the downtime, or it created the source, or no pod of the template is older.
+		return time.Time{}
+	case s.Previous == "" && !s.Written.After(s.revision().Since):
+		// The last leader outlived its last renewal, and recorded this write.
+		return time.Time{}
+	case !s.MetadataWritten.Before(s.Written):
+		// Most releases change a label on each source. They would all roll twice if their new pods were suspect.
+		return s.Written
+	}
+	// A patch that only removes a key leaves no time, so one may have come at the very end.
+	return down.Until
 }
 
 // noteDivergence is for a source that has changed, and has just been through the gates.

@@ -47,17 +47,27 @@ func TestASourceThatGoesBackWhereItRollsNobody(t *testing.T) {
 func TestASourceThatWasRewrittenWhileNobodyLed(t *testing.T) {
 	rewritten := func(second int, resourceVersion string, pod step) []step {
 		return []step{rolled(a), pod, func(x *scene) {
-			x.s.Written, x.s.Object.ResourceVersion = at(second).Time, resourceVersion
+			x.s.Written, x.s.MetadataWritten, x.s.Object.ResourceVersion = at(second).Time, at(second).Time, resourceVersion
 			x.downtime = Downtime{From: object.Moment{Time: at(40).Time, Order: 20}, Until: at(90).Time}
 		}}
 	}
 	madeAgain := func(x *scene) { x.s.Object.Born = at(70) }
+	labelled := func(second int) step { return func(x *scene) { x.s.MetadataWritten = at(second).Time } }
 	check(t, []row{
 		{"a pod started meanwhile", rewritten(70, "30", running(60)), lateStart},
 		{"an old pod", rewritten(70, "30", running(11)), inStep},
 		{"a pod from afterwards", rewritten(70, "30", running(71)), inStep},
-		{"somebody else changed its metadata", rewritten(5, "30", running(60)), inStep},
+		{"somebody else changed its metadata", append(rewritten(5, "30", running(60)), labelled(70)), inStep},
+		{"a patch that left no time", rewritten(5, "30", running(60)), lateStart},
+		{"such a patch may have followed an edit", append(rewritten(70, "30", running(71)), labelled(5)), lateStart},
+		{"such a patch came after the downtime", append(rewritten(5, "30", running(60)), func(x *scene) {
+			x.s.Object.Activity = &api.Activity{Last: at(91).Time}
+		}), inStep},
+		{"a release in the second of the write", append(rewritten(70, "30", running(70)), func(x *scene) {
+			x.entries[0].Born = at(70)
+		}), inStep},
 		{"the last leader saw the write", rewritten(40, "19", running(40)), inStep},
+		{"it recorded the write after its last renewal", append(rewritten(41, "21", running(42)), labelled(5), holds(a, 41)), inStep},
 		{"it is known to have had other content", append(rewritten(70, "30", running(71)),
 			label(format.State{Stamp: a, Seen: b}), holds(b, 30), holds(a, 90)), lateStart},
 		{"deleted and made again", append(rewritten(70, "30", running(60)), madeAgain), inStep},

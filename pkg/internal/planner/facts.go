@@ -85,8 +85,8 @@ type Source struct {
 	Err error
 	// Previous is the version before the present one, if this process knows that there was a change.
 	Previous string
-	// Written is when a writer of its content last changed the source, according to managedFields.
-	Written time.Time
+	// Written and MetadataWritten are when a writer of its content, and one of its metadata, last changed the source.
+	Written, MetadataWritten time.Time
 	// LastWrite is later than Since while the source changes faster than it is recorded.
 	LastWrite time.Time
 	// UsesSnapshot means that the template's pods mount a snapshot of the source. SnapshotLost means that neither that

@@ -62,6 +62,7 @@ func (s *Store) takeLocked(ctx context.Context, seen *liveSource, began time.Tim
 	watchedSince := slices.MaxFunc([]time.Time{s.started, s.graph.Selection.LoadedAt(key.Namespace)}, time.Time.Compare)
 	present := seen.arrival(was, watchedSince)
 	present.Read, present.Written = began, seen.written
+	present.MetadataWritten = seen.fields.Owners(ownership.Path{"metadata"}).Latest()
 	var err error
 	present.Version, err = s.recordLocked(ctx, seen, dating{present.Since.Time, present.leeway})
 	if errors.Is(err, errOverQuota) {
@@ -158,11 +159,8 @@ func (seen *liveSource) arrival(was *api.Revision, started time.Time) Present {
 		// No watch showed the change, so it came at any time between the revision before and the start of this process.
 		// managedFields cannot narrow that down. Suppose that a key is edited, then a template changes, and then a patch
 		// removes a key, which leaves no time. The template would pass for newer than the content, and miss its roll.
-		// So the change counts as late as it can have been. Only a source that was made again, as by Helm or from a
-		// backup, and shows no write since, is dated by its creation.
-		if madeAgain := seen.node.Born.Time.After(was.Since) && seen.written.Equal(seen.node.Born.Time); !madeAgain {
-			present.Since.Time = slices.MaxFunc([]time.Time{started, seen.written}, time.Time.Compare)
-		}
+		// So the change counts as late as it can have been.
+		present.Since.Time = slices.MaxFunc([]time.Time{started, seen.written}, time.Time.Compare)
 		present.leeway = max(present.Since.Time.Sub(was.Since), 0)
 		return present
 	case activity == nil:

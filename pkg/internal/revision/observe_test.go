@@ -17,8 +17,7 @@ func TestWhenContentCameThatNoWatchShowed(t *testing.T) {
 	}{
 		"an edit, which a patch without a time may have followed": {5, 50, false, 100},
 		"a patch that left no time":                               {5, 10, false, 100},
-		"made again":                                              {50, 50, false, 50},
-		"made again, and edited":                                  {50, 60, false, 100},
+		"made again, which such a patch may have followed":        {50, 50, false, 100},
 		"the content that is recorded":                            {5, 50, true, 10},
 		"made again with that content, and labelled":              {50, 60, true, 60},
 	} {

@@ -49,8 +49,9 @@ type Present struct {
 	// is empty unless this process knows that there was a change.
 	Since    object.Moment
 	Previous string
-	// Written is when a writer of the content last changed the source, in whole seconds.
-	Written time.Time
+	// Written is when a writer of the content last changed the source, in whole seconds. MetadataWritten is the same for
+	// the writers of its labels and annotations.
+	Written, MetadataWritten time.Time
 	// leeway is how long before Since the content may have come.
 	leeway time.Duration
 	// Unstored is the refusal that leaves the version without its content. Its readers roll all the same.
