@@ -57,6 +57,16 @@ spec:
     spec:
       template:
         spec: {restartPolicy: Never, containers: [{name: main, image: app}], volumes: [{name: v, secret: {secretName: key-5}}]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: user-by-flag}
+spec: {containers: [{name: main, image: app, args: [--token=shop/key-9]}]}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: user}
+data: {settings.yaml: "tokenSecret: key-10"}
 `
 
 func TestPrunePolicyKeepsWhatIsNamed(t *testing.T) {
@@ -78,10 +88,10 @@ func TestPrunePolicyKeepsWhatIsNamed(t *testing.T) {
 	h.OK(h.Kubectl.Apply(prunePolicyUsers))
 	h.Deployment("user").WithAnnotation("configrev.io/also-reads", "secret/key-6").Create()
 	customCreate(h, gadgets, "Gadget", h.Deployment("user").Mounts(h.Secret("key-8")))
-	keys := prunePolicyFamily(h, harness.Secret, "key-", 9)
-	keys[9].WaitGone()
-	pruneExpectExist(h, keys[1:9]...)
-	for i, user := range []string{"ingress", "serviceaccount", "pod", "job", "cronjob", "deployment", "controllerrevision", "gadget"} {
+	keys := prunePolicyFamily(h, harness.Secret, "key-", 11)
+	keys[11].WaitGone()
+	pruneExpectExist(h, keys[1:11]...)
+	for i, user := range []string{"ingress", "serviceaccount", "pod", "job", "cronjob", "deployment", "controllerrevision", "gadget", "pod", "configmap"} {
 		policy.waitKept(keys[i+1].Name, "InUse", user+"/user")
 	}
 
@@ -92,6 +102,9 @@ func TestPrunePolicyKeepsWhatIsNamed(t *testing.T) {
 	keys[1].WaitGone()
 	h.OK(h.Kubectl.Apply("{apiVersion: v1, kind: ServiceAccount, metadata: {name: user}}"))
 	keys[2].WaitGone()
+	h.Idle()
+	h.ConfigMap("user").Edit("settings.yaml", "")
+	keys[10].WaitGone()
 }
 
 // prunePolicyKustomize applies a release that kustomize builds, and returns the objects that it generated.

@@ -1,6 +1,7 @@
 package prunepolicy
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,16 +13,19 @@ import (
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
+	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/controller/prunepolicy/policy"
 	"github.com/configrev/configrev/pkg/internal/deletion"
 	"github.com/configrev/configrev/pkg/internal/graph"
 )
 
-// A list is known by its resource, apart from these two.
+// A list is known by its resource, apart from these.
 var (
 	allLists         = schema.GroupResource{Resource: "*"}
 	selectedPodLists = schema.GroupResource{Resource: "selected pods"}
+	// contentList has the whole ConfigMaps, and is out of date whenever the list of their metadata is.
+	contentList = schema.GroupResource{Resource: "whole configmaps"}
 )
 
 // changeTracker collects what the watches show of one namespace, for the worker that has its key.
@@ -32,6 +36,8 @@ type changeTracker struct {
 	// prefixes and selectsPods are those of the namespace's policies.
 	prefixes    []string
 	selectsPods bool
+	// users has what names a possible member, such as "configmap/app".
+	users sets.Set[string]
 	// deleting has the members that the worker is deleting right now.
 	deleting sets.Set[types.UID]
 	// pause is the time to leave between passes, and notBefore is when the next may begin.
@@ -58,10 +64,11 @@ func (t *changeTracker) observe(change graph.Change) bool {
 		if t.deleting.Has(n.UID) && (change.New == nil || n.Terminating) {
 			return false
 		}
-		// An object that is no member needs no pass, but it may now have a member as its owner.
+		// An object that is no member may now name one, or have one as its owner. The lists before a delete show that.
+		// It needs a pass only if it has named one, and may have stopped.
 		t.invalidateLocked(list)
 		hasPrefix := func(prefix string) bool { return strings.HasPrefix(n.Name, prefix) }
-		return change.New == nil || slices.ContainsFunc(t.prefixes, hasPrefix)
+		return change.New == nil || slices.ContainsFunc(t.prefixes, hasPrefix) || t.users.Has(n.Key().Ref.String())
 	case *api.Pod:
 		// The graph keeps no labels, so any change to a pod may be one to its revision label.
 		if t.selectsPods {
@@ -92,8 +99,8 @@ func mayNameOthers(change graph.Change) bool {
 	case *api.Entry:
 		return old.Generation != change.New.(*api.Entry).Generation
 	case *api.Other:
-		// A ServiceAccount has no generation.
-		return old.Generation == 0 || old.Generation != change.New.(*api.Other).Generation
+		// A ServiceAccount has no generation, and that of an Ingress does not count its annotations.
+		return old.Kind == accountKind || old.Kind == ingressKind || old.Generation != change.New.(*api.Other).Generation
 	}
 	return false
 }
@@ -134,6 +141,12 @@ func (t *changeTracker) setPolicies(policies []*configrev.PrunePolicy) {
 		t.prefixes = append(t.prefixes, p.Spec.Prefixes...)
 		t.selectsPods = t.selectsPods || p.Spec.PodSelector != nil
 	}
+}
+
+func (t *changeTracker) setUsers(users map[source.Ref]string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.users = sets.New(slices.Collect(maps.Values(users))...)
 }
 
 // beginDeletes puts off the effect of these members' deletions until end is called.

@@ -118,6 +118,7 @@ func (c *Controller) plan(ctx context.Context, ns *namespaceState, g *graph.Grap
 	if err := ns.lists.fill(ctx, facts); err != nil {
 		return policy.Plan{}, err
 	}
+	ns.changes.setUsers(facts.Users)
 	plan := policy.Decide(facts, time.Now())
 	ns.unusedSince = plan.Unused
 	return plan, nil

@@ -24,6 +24,9 @@ import (
 	"github.com/configrev/configrev/pkg/internal/monitor"
 )
 
+// contentPageSize is small, since each ConfigMap may have a mebibyte.
+const contentPageSize = 16
+
 // listCache has what policies need to know of a namespace, and metadata watches do not
 // show. It keeps a summary of each list until a watch shows that the list would be different.
 type listCache struct {
@@ -51,6 +54,9 @@ func (l *listCache) forget(outdated []schema.GroupResource) {
 	}
 	for _, list := range outdated {
 		delete(l.summaries, list)
+		if list == source.ConfigMap.Names().Resource.GroupResource() {
+			delete(l.summaries, contentList)
+		}
 	}
 }
 
@@ -100,13 +106,14 @@ func (l *listCache) fill(ctx context.Context, facts *policy.Facts) error {
 	if !policy.HasSurplus(facts) {
 		return nil
 	}
+	mentions := usage.MentionsOf(l.policies)
 	for _, resource := range userResources(config) {
-		list := func(into *summary) error { return l.listUsers(ctx, resource, into) }
+		list := func(into *summary) error { return l.listUsers(ctx, resource, mentions, into) }
 		if err := l.add(facts, resource, list); err != nil {
 			return err
 		}
 	}
-	return nil
+	return l.add(facts, contentList, func(into *summary) error { return l.listContent(ctx, mentions, into) })
 }
 
 func (l *listCache) add(facts *policy.Facts, resource schema.GroupResource, list func(*summary) error) error {
@@ -151,19 +158,30 @@ func (l *listCache) listObjects(ctx context.Context, kind source.Kind, s *summar
 	return err
 }
 
-func (l *listCache) listUsers(ctx context.Context, resource schema.GroupResource, s *summary) error {
+func (s *summary) addUser(user string, refs []source.Ref) {
+	for _, ref := range refs {
+		s.users[ref] = cmp.Or(s.users[ref], user)
+	}
+}
+
+func (l *listCache) listContent(ctx context.Context, mentions usage.Mentions, s *summary) error {
+	return l.client.EachSource(ctx, source.ConfigMap, l.namespace, contentPageSize, func(o *api.Object) {
+		user := source.Ref{Kind: source.ConfigMap, Name: o.Name}
+		s.addUser(user.String(), mentions.In(o.Name, slices.Collect(maps.Values(o.Content.Text))...))
+	})
+}
+
+func (l *listCache) listUsers(
+	ctx context.Context, resource schema.GroupResource, mentions usage.Mentions, s *summary,
+) error {
 	kind, err := findUserKind(ctx, l.client, resource)
 	if err != nil || kind == nil {
 		return err
 	}
 	_, err = kube.Each(ctx, listerOf(l.client, kind, l.namespace), func(obj runtime.Object) error {
 		o := obj.(metav1.Object)
-		refs, err := usage.Of(obj, l.graph.Config())
-		for _, ref := range refs {
-			if s.users[ref] == "" {
-				s.users[ref] = kind.Qualify(o.GetName())
-			}
-		}
+		refs, err := usage.Of(obj, l.graph.Config(), mentions)
+		s.addUser(kind.Qualify(o.GetName()), refs)
 		s.addOwners(o)
 		return err
 	})

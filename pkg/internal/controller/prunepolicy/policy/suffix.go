@@ -26,6 +26,13 @@ func parseName(name, prefix string, suffix configrev.Suffix) (int64, bool) {
 	return parseNumber(rest)
 }
 
+// IsMember reports whether a name is a prefix and then a suffix of either form.
+func IsMember(name, prefix string) bool {
+	_, numbered := parseName(name, prefix, configrev.SuffixNumber)
+	_, hashed := parseName(name, prefix, configrev.SuffixHash)
+	return numbered || hashed
+}
+
 // parseNumber takes only the one way that a tool would write a number, so that
 // two names never have the same place in a family.
 func parseNumber(text string) (int64, bool) {

@@ -1,10 +1,12 @@
-// Package usage finds every ConfigMap and Secret that an object names in a
-// typed reference. That is more than a workload reads: a pull secret or a
-// volume driver's credentials roll nothing, and must still exist.
+// Package usage finds every ConfigMap and Secret that an object names, in a
+// typed reference or in text. That is more than a workload reads: a pull secret
+// or a volume driver's credentials roll nothing, and must still exist.
 package usage
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -24,8 +26,11 @@ import (
 
 // Of returns what an object names, in no order and perhaps repeated. It takes a
 // pod, workload, history entry, Job, CronJob, ServiceAccount or Ingress.
-func Of(obj runtime.Object, config *settings.Config) ([]source.Ref, error) {
+func Of(obj runtime.Object, config *settings.Config, mentions Mentions) ([]source.Ref, error) {
 	var found refs
+	// Other controllers take names from annotations, as an ingress controller does that of a password file.
+	meta := obj.(metav1.Object)
+	texts := slices.Collect(maps.Values(meta.GetAnnotations()))
 	switch o := obj.(type) {
 	case *corev1.ServiceAccount:
 		found.addServiceAccount(o)
@@ -37,15 +42,27 @@ func Of(obj runtime.Object, config *settings.Config) ([]source.Ref, error) {
 			return nil, err
 		}
 		// History entries get these annotations from their workload.
-		meta := obj.(metav1.Object)
 		annotated := compat.Annotated{
 			Namespace: meta.GetNamespace(), Workload: meta.GetAnnotations(), Template: template.Annotations,
 		}
 		found = append(settings.OfWorkload(nil, meta.GetAnnotations(), nil).AlsoReads,
 			compat.RulesOf(annotated, config).Named()...)
 		found.addPod(&template.Spec)
+		texts = append(texts, textsOf(template)...)
 	}
-	return found, nil
+	return append(found, mentions.In("", texts...)...), nil
+}
+
+// textsOf returns the places in which a program may be told the name of an object that it reads through the API.
+func textsOf(template *corev1.PodTemplateSpec) []string {
+	texts := slices.Collect(maps.Values(template.Annotations))
+	for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
+		texts = slices.Concat(texts, container.Command, container.Args)
+		for _, variable := range container.Env {
+			texts = append(texts, variable.Value)
+		}
+	}
+	return texts
 }
 
 func templateOf(obj runtime.Object) (*corev1.PodTemplateSpec, error) {

@@ -14,9 +14,31 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
 	"github.com/configrev/configrev/pkg/internal/api/source"
 )
+
+var mentions = MentionsOf([]*configrev.PrunePolicy{{Spec: configrev.PrunePolicySpec{Prefixes: []string{"key-", "key-tls-"}}}})
+
+func TestNamesInText(t *testing.T) {
+	for _, c := range []struct{ self, text, want string }{
+		{"", "key-1", "key-1"},
+		{"", "--from=shop/key-1,key-22.yaml", "key-1 key-22"},
+		{"", `{"secret":"key-tls-2456789bcd"}`, "key-tls-2456789bcd"},
+		{"", "monkey-1 other-key-2 key-", ""},
+		{"key-2", "previous: key-1, tls: key-tls-1", "key-tls-1"},
+		{"key-settings", "key-1", "key-1"},
+	} {
+		var names []string
+		for _, ref := range mentions.In(c.self, c.text) {
+			names = append(names, ref.Name)
+		}
+		if got := strings.Join(slices.Compact(names), " "); got != c.want {
+			t.Errorf("%q in %q: got %q, want %q", c.text, c.self, got, c.want)
+		}
+	}
+}
 
 func TestOf(t *testing.T) {
 	const pod = `{volumes: [{name: v, configMap: {name: a}}]}`
@@ -35,6 +57,11 @@ func TestOf(t *testing.T) {
 		"custom kind":        {&unstructured.Unstructured{}, `{kind: Rollout, spec: ` + template + `}`, "configmap/a"},
 		"no template":        {&unstructured.Unstructured{}, `{kind: Rollout, spec: {workloadRef: {name: a}}}`, ""},
 		"also-reads":         {&appsv1.Deployment{}, `metadata: {annotations: {configrev.io/also-reads: secret/b}}`, "secret/b"},
+		"a command":          {&corev1.Pod{}, `spec: {initContainers: [{command: [load, key-1]}]}`, "configmap/key-1 secret/key-1"},
+		"arguments":          {&corev1.Pod{}, `spec: {containers: [{args: [--config=key-1]}]}`, "configmap/key-1 secret/key-1"},
+		"a variable":         {&corev1.Pod{}, `spec: {containers: [{env: [{name: C, value: key-1}]}]}`, "configmap/key-1 secret/key-1"},
+		"a pod's annotation": {&batchv1.Job{}, `spec: {template: {metadata: {annotations: {agent: key-1}}}}`, "configmap/key-1 secret/key-1"},
+		"an annotation":      {&networkingv1.Ingress{}, `metadata: {annotations: {auth-secret: key-1}}`, "configmap/key-1 secret/key-1"},
 		"ServiceAccount":     {&corev1.ServiceAccount{}, `{secrets: [{name: a}], imagePullSecrets: [{name: b}]}`, "secret/a secret/b"},
 		"Ingress": {&networkingv1.Ingress{}, `spec:
   tls: [{secretName: a}, {}]
@@ -48,7 +75,7 @@ func TestOf(t *testing.T) {
 			if err := yaml.Unmarshal([]byte(c.manifest), c.into); err != nil {
 				t.Fatal(err)
 			}
-			refs, err := Of(c.into, &settings.Config{})
+			refs, err := Of(c.into, &settings.Config{}, mentions)
 			slices.SortFunc(refs, source.Ref.Compare)
 			var got []string
 			for _, ref := range refs {
@@ -66,7 +93,7 @@ func TestATemplateThatCannotBeReadIsAnError(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(`{kind: Rollout, metadata: {name: web}, spec: {template: {spec: {volumes: 3}}}}`), u); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Of(u, &settings.Config{}); err == nil || !strings.Contains(err.Error(), "web") {
+	if _, err := Of(u, &settings.Config{}, mentions); err == nil || !strings.Contains(err.Error(), "web") {
 		t.Errorf("got %v, want an error that names the object", err)
 	}
 }
@@ -84,7 +111,7 @@ func TestEveryReferenceInAPodIsFound(t *testing.T) {
 		if strings.Contains(strings.Join(path, "."), "Secret") {
 			want.Kind = source.Secret
 		}
-		if got, err := Of(pod, &settings.Config{}); err != nil || !slices.Equal(got, []source.Ref{want}) {
+		if got, err := Of(pod, &settings.Config{}, mentions); err != nil || !slices.Equal(got, []source.Ref{want}) {
 			t.Errorf("%s: got %v, %v; want %v", strings.Join(path, "."), got, err, want)
 		}
 	}
@@ -128,7 +155,7 @@ func TestTheListsOfOtherToolsNameSources(t *testing.T) {
 	d := &appsv1.Deployment{}
 	d.Annotations = map[string]string{"wave.pusher.com/update-on-config-change": "true", "wave.pusher.com/extra-secrets": "db-1"}
 	d.Spec.Template.Annotations = map[string]string{"configmap.reloader.stakater.com/reload": "app-1, app-.*"}
-	got, err := Of(d, &settings.Config{Compat: settings.Compat{Reloader: true, Wave: true}})
+	got, err := Of(d, &settings.Config{Compat: settings.Compat{Reloader: true, Wave: true}}, mentions)
 	if want := []source.Ref{{Name: "app-1"}, {Kind: source.Secret, Name: "db-1"}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
