@@ -42,29 +42,6 @@ func TestARollLeavesTheRevisionsOfOtherSourcesAlone(t *testing.T) {
 	pruneWaitOwners(h, sources[1].Revision(left).Object, history[0].Object, history[1].Object, history[2].Object)
 }
 
-func TestARestartListsConfigMapsAndFindsTheEditAmongThem(t *testing.T) {
-	t.Parallel()
-	h := harness.New(t)
-	sources := requestsSources(h, 40)
-	web := h.Deployment("web").Mounts(sources[0]).Create().WaitRolledOut()
-	sources[39].Edit("removed", "x")
-	before := sources[39].WaitRecorded()
-	h.Barrier()
-	h.Stop()
-	sources[0].Edit("value", "b")
-	// This leaves no time in managedFields.
-	sources[39].RemoveKey("removed")
-	h.Proxy.Reset()
-	h.Start()
-	rollWait(sources[0], "value", "b", web)
-	rollExpect(h, 1, web)
-	h.Must(rollSame("the removal is recorded", sources[39].WaitRecorded() != before, true))
-	reads := slices.DeleteFunc(pruneRequests(h, "get", "configmaps"), func(r proxy.Request) bool { return !strings.HasPrefix(r.Name, "part-") })
-	if len(reads) > 4 {
-		t.Errorf("it read one by one: %v", reads)
-	}
-}
-
 func TestTheCountersOfADeletedNamespaceGo(t *testing.T) {
 	t.Parallel()
 	h := harness.New(t, harness.ClusterWide())

@@ -69,7 +69,6 @@ func (s *Store) Forget(change graph.Change) {
 		if m := s.memos[old.Key()]; m != nil && m.uid == old.UID {
 			delete(s.memos, old.Key())
 		}
-		s.listed.Delete(allOf(old.Key()))
 		s.mu.Unlock()
 		s.forgetIfUnused(old.Key())
 	}

@@ -38,6 +38,7 @@ type liveSource struct {
 	before memo
 }
 
+// observeLocked reads a source, records its content, and remembers what it found.
 func (s *Store) observeLocked(ctx context.Context, key source.Key) (Present, error) {
 	began := time.Now()
 	seen, err := s.read(ctx, key)
@@ -49,12 +50,6 @@ func (s *Store) observeLocked(ctx context.Context, key source.Key) (Present, err
 		s.remember(key, memo{Present: absent})
 		return absent, nil
 	}
-	return s.takeLocked(ctx, seen, began)
-}
-
-// takeLocked records and remembers what a read found. Began is when that read did.
-func (s *Store) takeLocked(ctx context.Context, seen *liveSource, began time.Time) (Present, error) {
-	key := seen.node.Key()
 	if s.graph.TrackingIfRead(seen.node) != scope.Tracked {
 		return Present{}, ErrUntracked
 	}
@@ -63,7 +58,6 @@ func (s *Store) takeLocked(ctx context.Context, seen *liveSource, began time.Tim
 	present := seen.arrival(was, watchedSince)
 	present.Read, present.Written = began, seen.written
 	present.MetadataWritten = seen.fields.Owners(ownership.Path{"metadata"}).Latest()
-	var err error
 	present.Version, err = s.recordLocked(ctx, seen, dating{present.Since.Time, present.leeway})
 	if errors.Is(err, errOverQuota) {
 		// A rotated credential that reaches no pod is worse than a gap in the history.
@@ -124,14 +118,10 @@ func (s *Store) read(ctx context.Context, key source.Key) (*liveSource, error) {
 		// This one knows how the change arrived.
 		node = watched
 	}
-	return liveSourceOf(node, live, before), nil
-}
-
-func liveSourceOf(node *api.Source, live *api.Object, before memo) *liveSource {
 	return &liveSource{
 		node: node, content: live.Content, digest: live.Content.Digest(), written: writtenAt(live), before: before,
 		fields: live.ManagedFields, cause: live.Annotations[changeCauseAnnotation], immutable: live.Immutable,
-	}
+	}, nil
 }
 
 func writtenAt(live *api.Object) time.Time {

@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/lru"
 
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -87,8 +86,6 @@ type Store struct {
 	mu    sync.Mutex
 	memos map[source.Key]*memo    // guarded by mu; a memo is replaced, never changed
 	locks map[source.Key]*keyLock // guarded by mu
-	// listed has the namespaces that ReadAhead is done with.
-	listed sets.Set[source.Key] // guarded by mu
 }
 
 // NewStore makes a store. Under the graph's DryRun it writes nothing, and
@@ -98,7 +95,7 @@ func NewStore(client *kube.Client, g *graph.Graph, events event.Sink) *Store {
 		client: client, graph: g, events: events, started: time.Now(),
 		summaries: lru.New(rememberedDigests), diffs: lru.New(rememberedDiffs), unwritten: lru.New(rememberedDigests),
 		regressions: lru.New(rememberedDiffs), users: lru.New(rememberedDiffs),
-		memos: map[source.Key]*memo{}, locks: map[source.Key]*keyLock{}, listed: sets.Set[source.Key]{},
+		memos: map[source.Key]*memo{}, locks: map[source.Key]*keyLock{},
 	}
 }
 

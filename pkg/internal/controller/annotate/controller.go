@@ -111,7 +111,6 @@ func (c *Controller) attemptToMark(ctx context.Context, key source.Key) error {
 			return nil
 		}
 	case scope.Tracked:
-		c.store.ReadAhead(ctx, key)
 		present, err := c.store.Current(ctx, key)
 		current = c.graph.History(key).Find(present.Version)
 		if present.Again > 0 {

@@ -69,7 +69,6 @@ func (c *Controller) attemptToRecord(ctx context.Context, key source.Key) error 
 	if c.graph.Tracking(node) != scope.Tracked {
 		return nil
 	}
-	c.store.ReadAhead(ctx, key)
 	present, err := c.store.Current(ctx, key)
 	if errors.Is(err, revision.ErrUntracked) {
 		return nil
