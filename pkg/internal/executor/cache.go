@@ -59,7 +59,7 @@ func (p *Pass) take(f *planner.Facts, report planner.Report, completed bool) {
 		if p.StaleSince == nil {
 			p.StaleSince = map[source.Ref]time.Time{}
 		}
-		// A further change does not make the workload less stale.
+		// If the workload is behind B, and then C comes, it has still been behind since B.
 		p.StaleSince[v.Source] = cmp.Or(before[v.Source], v.Since.Time)
 	}
 }

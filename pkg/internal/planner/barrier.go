@@ -39,7 +39,8 @@ func (p *builder) checkPods(d *decision) {
 		return
 	}
 	d.cause, d.exposedPod = CauseLateStart, pods[i].Name
-	// This stays until a roll is written, which a gate or another source's restore may put off, or the pod has gone.
+	// A gate or another source's restore may put the roll off. The stored time makes each later pass look again, until
+	// the roll is written or the pod has gone.
 	d.next.Diverged, d.divergence = format.At(since.Time), d.Divergence
 	p.passGates(d)
 }
@@ -63,7 +64,8 @@ func (s *Source) returnedBefore(born object.Moment, since time.Time) bool {
 	case s.Since.Order > 0:
 		return born.After(s.Since)
 	}
-	// If an earlier leader found the source rewritten with the same content, Since is still that content's first arrival.
+	// If the source went from A to B and back in a downtime, no revision shows that, and Since is still when A first
+	// came. So Since dates the return only if it is later than the other content.
 	return s.Since.Time.After(since) && born.Time.After(s.Since.Time.Add(clockSkew))
 }
 

@@ -82,18 +82,20 @@ func (f *Facts) latestReturn(s *Source, down Downtime) time.Time {
 
 // noteDivergence is for a source that has changed, and has just been through the gates.
 func (p *builder) noteDivergence(d *decision) {
-	// A snapshot exposes no pod. Its time is stored only where a gate counts from it.
+	// Pods that mount a snapshot cannot read the other content, so for them only a wait that counts from the first
+	// change needs this time.
 	if d.gate == nil || d.next.Diverged != "" || (d.UsesSnapshot && !p.timing().FromFirstChange) {
 		return
 	}
 	if d.divergence.Runs == "" {
 		d.divergence = Divergence{Runs: d.Runs, From: d.Since}
-		// The order of the present content's write is that of the divergence only if no other content came before it.
+		// Since has the resourceVersion of the last write. If the source went A, B, C, or nothing dated the change, then
+		// pods from before that write may have read other content too, so only a time is kept.
 		if leeway := d.revision().Leeway; leeway > 0 || d.Previous != d.Runs {
 			d.divergence.From = object.Moment{Time: d.Since.Time.Add(-leeway)}
 		}
 	}
-	// Whatever reverts the stamp would revert this write too.
+	// If a tool keeps reverting the stamp, it would revert the label too, and each write would provoke another.
 	if !d.isSettlingBriefly() && !d.isStoppedBy(Reverted) {
 		d.next.Diverged = format.At(p.arrivalOf(d.Source, d.Version))
 	}

@@ -37,14 +37,16 @@ func HistoryOf(w *workload.Workload, driver *workload.Kind, status workload.Stat
 	// paused Deployment goes on running its last entry.
 	if !exact && status.Observed && (driver.Custom() || status.Manual == workload.Paused) {
 		h.Current = h.newest(func(e *api.Entry) bool { return maps.Equal(e.Template.Marks, w.Template.Marks) })
-		// An old entry with these stamps may belong to another template, whose own the watch has yet to show.
+		// If a user writes a new template with old stamps, and the watch has yet to show its entry, then an old entry
+		// matches, and the write would pass for an undo. So only the newest entry counts.
 		if driver.Custom() && h.Current != nil && h.Current.Number < entries[len(entries)-1].Number {
 			h.Current = nil
 		}
 	}
 	if h.Current != nil && (exact || driver.Custom()) {
 		h.Revived = h.Current.Promoted || slices.ContainsFunc(entries, func(e *api.Entry) bool {
-			// A restored backup makes entries in any order, but keeps their numbers.
+			// An entry that was made later shows that this one came back, even after it has been renumbered. A ReplicaSet
+			// says so itself, which is better, since a restored backup makes entries in any order.
 			return e.Number > h.Current.Number || (*e.Kind == workload.ControllerRevision && e.Born.After(h.Current.Born))
 		})
 	}
@@ -152,8 +154,8 @@ func (h History) revivedSince(ref source.Ref, left string) *api.Entry {
 	return nil
 }
 
-// copiedFrom returns the entry whose annotations an undo has copied onto a Deployment, unless a later roll has made
-// that undo a thing of the past.
+// copiedFrom returns the entry whose annotations an undo has copied onto a Deployment. The user may have changed the
+// template since. If a later entry has a stamp or an adoption, configrev has dealt with that undo, and this is nil.
 func (h History) copiedFrom(name string) *api.Entry {
 	if h.Current != nil && h.Current.Name == name {
 		return h.Current

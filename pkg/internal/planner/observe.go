@@ -59,7 +59,8 @@ func (p *builder) observe(s *Source) Observation {
 		return Deleted
 	case s.Version == source.Absent:
 		return Absent
-	// A template that asks for a snapshot, and has stamps for other sources, takes a roll to get this one.
+	// Pods that waited for a required source start on it by themselves. But if the template asks for snapshots and has
+	// other stamps, they would mount this one live until the next roll, so then it counts as a change.
 	case s.Runs == source.Absent && s.Required && (!p.wantsSnapshot(s) || !p.storesInLabels()):
 		return Appeared
 	case s.DiffFromRunning.Same() && moved:
@@ -71,7 +72,8 @@ func (p *builder) observe(s *Source) Observation {
 	}
 
 	changed := p.hasChanged(s)
-	// Of an edit and an undo, the later one wins.
+	// If the source was edited and then the workload undone, the undo stands. If the edit came second, or the order is
+	// not known, the workload rolls for it.
 	undone := moved && s.Change != stampOverwritten && (!changed || p.Workload.TemplateChanged.After(s.Since))
 	restoring := !moved && !changed && s.Stored.Phase == format.Restoring
 	switch {
@@ -106,7 +108,8 @@ func (f *Facts) hasChanged(s *Source) bool {
 	case s.Kind.DerivesVersion() && source.IsNative(seen) && source.IsNative(s.Version):
 		return true
 	}
-	// With the old content lost, as after restoring half a backup, only the times can tell.
+	// The old content is lost, as when a backup left out the revisions, and a Secret's version says nothing of its
+	// content. So the source counts as changed if it was written after the template's pods can have started.
 	return s.Since.After(f.templateCreated())
 }
 

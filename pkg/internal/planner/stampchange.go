@@ -77,7 +77,8 @@ func (f *Facts) ClassifyStamp(s *Source) StampState {
 	if st.Change.moved() {
 		st.Stored.Stamp, st.Stored.Entry = format.StampField(stamp), f.History.token()
 		if stored.Phase == format.Restoring && s.Version == st.Left {
-			// The restore of the undo before this one has landed, and is no edit.
+			// An undo's restore has landed, and a second undo came before the label said so. The source then differs from
+			// Seen, and that must not pass for a user's edit.
 			st.Stored.Seen = s.Version
 		}
 	}
@@ -106,19 +107,20 @@ func (f *Facts) storedState(s *Source, stamp string) (format.State, bool) {
 	w := f.Workload
 	if state, ok := w.States[s.StampKey()]; ok {
 		if state.Phase != format.Undoing && slices.Contains(w.Unmoved, s.StampKey()) {
-			// Nobody else wrote the stamp, so it is the label that a manifest has reset.
+			// The stamp differs from the label, and only configrev has written the stamp. So there was no undo: a manifest
+			// with an exported label has put that back.
 			state = f.settled(stamp, format.StampField(stamp))
 		}
 		return state, true
 	}
-	// With no labels, the states are on the entry that the workload has just left, unless the workload was deleted and
-	// made again over its orphaned entries.
+	// If a replace takes the labels, the states go on the entry that it made. If an undo then brings a stamped entry
+	// back, they are on the one before. A workload that was made again over orphans looks the same, but has generation 1.
 	left := f.History.Previous()
 	leftState, recorded := adoptionOf(left).States[s.StampKey()]
 	recorded = recorded && w.Generation > 1 && left.Adoption.Number >= left.Number
 	switch {
 	case f.isCorrupt(s):
-		// Taking the present content as handled is the reading that rolls nothing and restores nothing.
+		// Nothing says what configrev last did. If the present content counts as handled, nothing is rolled or restored.
 		return f.settled(stamp, s.Version), stamp != ""
 	case source.IsNative(stamp) && len(w.States) == 0 && f.History.Revived && recorded:
 		return leftState, true
@@ -160,7 +162,8 @@ func (f *Facts) followHold(s *Source, st *StampState) {
 		return
 	}
 	st.Stored.Entry = token
-	// A roll of configrev's own, for another source, clears the token, so that its entry is not taken for the user's.
+	// If configrev rolls the workload for another source, that makes a new entry too. Such a roll clears the token, so
+	// an empty one means that the hold goes on.
 	if held.Entry != "" && !f.History.Revived && !f.isDeclared(s) {
 		st.Change, st.Stored = stampHoldEnded, format.State{Stamp: held.Stamp, Seen: held.Stamp}
 	}
@@ -170,8 +173,8 @@ func (f *Facts) followHold(s *Source, st *StampState) {
 func (f *Facts) classifyUnstamped(s *Source, st *StampState) {
 	w, entry := f.Workload, f.History.Current
 	recorded, wasStamped := Runs(entry, s.Ref), st.Stored.Stamp != format.Unstamped
-	// A Deployment's undo copies the entry's annotations onto it. Other kinds leave no such proof, but their labels
-	// stay, which a replace would have taken.
+	// Both an undo and a replace can bring back a template without stamps. A Deployment's undo also copies the entry's
+	// annotations onto it, which proves it. For other kinds there is only a hint: a replace would have taken the labels.
 	proven := f.History.copiedFrom(w.UndoneTo)
 	plausible := f.History.Revived && *f.History.Driver != workload.Deployment && w.Owner == ""
 	switch {
@@ -185,7 +188,8 @@ func (f *Facts) classifyUnstamped(s *Source, st *StampState) {
 		return
 	}
 	st.Runs = cmp.Or(recorded, st.Stored.Seen)
-	// The pod webhook may have given the new pods proven content instead. If that is not known, it takes one roll.
+	// Pods that start after the last change read the present content, unless the pod webhook has given them proven
+	// content instead. Where it may have, the template counts as behind, and is rolled once.
 	given := f.podWebhookSees() && f.mayHoldBack(s)
 	if (f.startsOnPresentContent(s) && !given) || (s.Version == source.Absent && !f.History.None) {
 		st.Runs = s.Version
@@ -206,7 +210,7 @@ func (f *Facts) startsOnPresentContent(s *Source) bool {
 	if !w.TemplateChanged.Time.IsZero() && !w.TemplateChanged.After(s.Since) {
 		return false
 	}
-	// A template that comes back quickly finds its old pods still there.
+	// If a roll has just begun, and a replace brings the old template back, then its old pods are still running.
 	return !slices.ContainsFunc(f.Pods, func(pod *api.Pod) bool {
 		owned := pod.Owner == f.History.Current.UID || pod.Owner == w.UID
 		return owned && !pod.Terminating && pod.Stamp(s.Ref) == "" && !pod.Born.After(s.Since)

@@ -95,7 +95,8 @@ func (FinishUndo) plan(p *builder) error {
 		p.handleStuckPods()
 	}
 	p.storeStates()
-	// The edit role may not write to a ControllerRevision, and the labels say as much.
+	// The plugin's user may lack the right to write to a ControllerRevision. The labels have the same states, and the
+	// controller writes the rest.
 	p.Adoption, p.Deletes = nil, nil
 	late := slices.DeleteFunc(p.with(Due), func(d *decision) bool { return d.cause != CauseLateStart })
 	if len(late) > 0 && len(p.Restores) == 0 {

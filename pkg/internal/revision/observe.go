@@ -75,7 +75,7 @@ func (s *Store) observeLocked(ctx context.Context, key source.Key) (Present, err
 	if s.graph.CountReaders(key) > 0 && len(seen.content.Text)+len(seen.content.Binary) <= mostFingerprinted {
 		m.fingerprint = fingerprintOf(seen.content)
 	}
-	// The readers will ask which keys changed, and this spares two reads.
+	// The readers will ask which keys changed. Working that out now spares reading both revisions then.
 	if earlier := seen.before.fingerprint; earlier != nil && m.fingerprint != nil && seen.before.Version != m.Version {
 		s.diffs.Add(versionPair{key, seen.before.Version, m.Version}, earlier.changedKeys(m.fingerprint))
 	}
@@ -115,7 +115,7 @@ func (s *Store) read(ctx context.Context, key source.Key) (*liveSource, error) {
 	s.graph.Assume(node)
 	if watched := s.graph.Source(key); watched != nil && watched.UID == node.UID &&
 		watched.ResourceVersion == node.ResourceVersion {
-		// This one knows how the change arrived.
+		// The graph's node has the Activity, which says when a watch showed the change.
 		node = watched
 	}
 	return &liveSource{
@@ -141,7 +141,7 @@ func (seen *liveSource) arrival(was *api.Revision, started time.Time) Present {
 	}
 	present := Present{Since: object.Moment{Time: seen.written}, Previous: before.Version}
 	if present.Previous == "" && was != nil && source.IsNative(was.Version) {
-		// What changed since Configurator's last revision was before configrev's time.
+		// A revision of Configurator's does not count: an edit from before configrev's install must roll nothing.
 		present.Previous = was.Version
 	}
 	switch {

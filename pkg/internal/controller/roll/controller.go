@@ -121,7 +121,8 @@ func (c *Controller) attemptToNotice(ctx context.Context, n notice) error {
 	for _, w := range readers {
 		switch report := c.executor.LastPass(w).Report; {
 		case report == nil && s.Previous == "":
-			// It is in the backlog, and only a fresh edit may take it out of turn.
+			// At the start every revision brings a notice. If each queued its readers at once, a user's edit would wait
+			// behind them all. So a reader that has had no pass stays in the backlog, unless the source has changed.
 			c.rolls.AddBacklog(targetOf(w))
 		case report == nil || isOutdated(report.Find(key.Ref), s.SourceState):
 			c.rolls.Add(targetOf(w))
@@ -164,11 +165,11 @@ func (c *Controller) changed(change graph.Change) {
 	case *api.Source:
 		c.pauseMarkerChanged(n, change)
 		c.helmRecordChanged(n, change)
-		// An edit from just before this replica came to lead is no backlog.
+		// If a user edits a source while this replica waits for the Lease, its readers must not wait behind the backlog.
 		change.Existing = change.Existing && (n.Activity == nil || c.clock.Since(n.Activity.Last) > freshFor)
 		c.notice(n.Key(), change)
 	case *api.ConfigStatus:
-		// Any other change is the leader's own.
+		// The leader makes and updates these itself, and needs a pass only if somebody deletes one or wipes its status.
 		if w, ok := c.graph.Node(n.Owner).(*workload.Workload); ok && !change.Existing &&
 			(change.New == nil || (change.Old != nil && n.Status.State == "")) {
 			c.enqueue(w)
