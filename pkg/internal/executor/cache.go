@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/source"
@@ -70,8 +69,6 @@ type passCache struct {
 	all map[types.UID]*Pass // guarded by mu
 	// staged has the latest staged rolls, most recent first.
 	staged []stagedRoll // guarded by mu
-	// staleOrFailed has the few that a scrape reports.
-	staleOrFailed sets.Set[types.UID] // guarded by mu
 }
 
 func (c *passCache) get(uid types.UID) Pass {
@@ -84,16 +81,13 @@ func (c *passCache) set(uid types.UID, p Pass) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.all == nil {
-		c.all, c.staleOrFailed = map[types.UID]*Pass{}, sets.Set[types.UID]{}
+		c.all = map[types.UID]*Pass{}
 	}
 	c.all[uid] = &p
 	for _, roll := range c.staged {
 		if roll.Has(uid) {
 			roll.Set(uid, p.partIn(roll.key.Ref, roll.state))
 		}
-	}
-	if c.staleOrFailed.Delete(uid); len(p.StaleSince) > 0 || (p.Report != nil && p.Report.Failed) {
-		c.staleOrFailed.Insert(uid)
 	}
 }
 
@@ -104,16 +98,17 @@ func (r *Executor) Forget(uid types.UID) {
 	r.passes.mu.Lock()
 	defer r.passes.mu.Unlock()
 	delete(r.passes.all, uid)
-	r.passes.staleOrFailed.Delete(uid)
 }
 
 // StaleOrFailed returns the workloads whose last pass found them behind a source, or their roll failed.
 func (r *Executor) StaleOrFailed() []*workload.Workload {
 	r.passes.mu.Lock()
-	uids := r.passes.staleOrFailed.UnsortedList()
-	r.passes.mu.Unlock()
+	defer r.passes.mu.Unlock()
 	var found []*workload.Workload
-	for _, uid := range uids {
+	for uid, p := range r.passes.all {
+		if len(p.StaleSince) == 0 && (p.Report == nil || !p.Report.Failed) {
+			continue
+		}
 		if w, ok := r.graph.Node(uid).(*workload.Workload); ok {
 			found = append(found, w)
 		}
