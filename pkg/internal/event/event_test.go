@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -28,13 +29,14 @@ var (
 
 // server stores events by name. It needs no lock while one event is in flight at a time.
 type server struct {
+	corev1client.EventInterface
 	stored             []*corev1.Event
 	creates, forwarded int
 	// refusal is answered in place of a create, lostReply once after one, and failedRead once in place of a get.
 	refusal, lostReply, failedRead error
 }
 
-func (s *server) Events(string) Client { return s }
+func (s *server) Events(string) corev1client.EventInterface { return s }
 
 func (s *server) Get(_ context.Context, name string, _ metav1.GetOptions) (*corev1.Event, error) {
 	if err := s.failedRead; err != nil {
@@ -63,7 +65,7 @@ func (s *server) Create(ctx context.Context, e *corev1.Event, _ metav1.CreateOpt
 // event. It returns how many events were counted.
 func (s *server) run(t *testing.T, pause time.Duration, events ...Event) (counted int) {
 	synctest.Test(t, func(t *testing.T) {
-		r := NewRecorder(s.Events, klog.Logger{}, func(Event) { counted++ })
+		r := NewRecorder(s, klog.Logger{}, func(Event) { counted++ })
 		r.Forward(func(Event) { s.forwarded++ })
 		ctx, stop := context.WithCancel(t.Context())
 		go func() {
