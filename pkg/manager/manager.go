@@ -146,7 +146,7 @@ func (m *Manager) assemble(logger klog.Logger) {
 	m.links = ownerref.New(m.client, m.graph, m.store, m.events)
 	m.marks = annotate.New(m.client, m.graph, m.store, m.events)
 	m.executor = executor.New(m.client, m.graph, m.store, m.events, clock.RealClock{})
-	// Validate has refused any address but an empty one that this would.
+	// Validate has checked the address, so an error means that none is set.
 	if client, err := prometheus.New(m.options.PrometheusURL, m.options.PrometheusHTTPConfigFile); err == nil {
 		m.prometheus = client
 		m.executor.UsePrometheus(client)
@@ -179,7 +179,8 @@ func (m *Manager) countingPanics(ctx context.Context) context.Context {
 	return queue.WithPanicCounter(ctx, func(name string) { m.panics.WithLabelValues(name).Inc() })
 }
 
-// pending counts in the order that work flows, so that none slips between two counts.
+// pending counts the queues in the order in which they hand work to each other. In another order, work that moves on
+// during the count could be missed.
 func (m *Manager) pending() int {
 	return m.graph.Backlog() + m.monitor.Pending() + m.rolls.Pending() + m.records.Pending() + m.links.Pending() +
 		m.marks.Pending() + m.revisionGC.Pending() + m.policies.Pending() + m.events.Pending()

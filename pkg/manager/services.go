@@ -28,7 +28,7 @@ const (
 func (m *Manager) checkServices(ctx context.Context) {
 	logger := klog.FromContext(ctx)
 	var published string
-	// A new leader that finds what the last one found writes nothing. Without an answer, it writes.
+	// Start from what the last leader published, so that an unchanged result is not written again.
 	if have, err := m.client.ConfigMaps(m.options.Namespace).Get(ctx, m.options.Release+settings.PublishedSuffix,
 		metav1.GetOptions{}); err == nil {
 		published = have.Data[outbound.ChecksKey]
@@ -38,7 +38,7 @@ func (m *Manager) checkServices(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		// It has only strings.
+		// Marshal cannot fail on strings.
 		encoded, _ := json.Marshal(checks)
 		wait := checkInterval
 		if !checks.Passed() {
@@ -74,12 +74,12 @@ func (m *Manager) runChecks(ctx context.Context) (checks outbound.Checks) {
 }
 
 func (m *Manager) publishDelivery(ctx context.Context, receiver string, delivery outbound.Delivery) {
-	// It has a string and the present time.
+	// Marshal cannot fail on a string and the present time.
 	encoded, _ := json.Marshal(delivery)
 	m.publish(ctx, outbound.DeliveryKey(receiver), encoded)
 }
 
-// publish sets one key of the settings ConfigMap, and reports whether that is done with.
+// publish sets one key of the settings ConfigMap, and reports false if it must be tried again.
 func (m *Manager) publish(ctx context.Context, key string, value []byte) bool {
 	if m.options.DryRun {
 		return true

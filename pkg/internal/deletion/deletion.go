@@ -1,7 +1,7 @@
 // Package deletion makes the deletes of the controllers that prune.
 //
 // Those controllers follow one protocol. What the watches show only makes an
-// object a candidate. The decision is made again on live lists, nothing is
+// object a candidate. The decision is made again on live reads, nothing is
 // deleted if a read fails, and the delete carries the UID and resourceVersion
 // that were judged. The lists are per namespace, and so are the queues' keys, so
 // that all that is due in a namespace shares one set of lists.

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// rememberedDeletions need only outlast the requests that are in flight.
+// rememberedDeletions must cover the deletions during one request, so that a late reply does not bring an object back.
 const rememberedDeletions = 4096
 
 var uidSeed = maphash.MakeSeed()

@@ -74,7 +74,7 @@ type namespaceEdges struct {
 	unread nodeSet
 }
 
-// rememberedConfirmations need only outlast the requests that are in flight.
+// rememberedConfirmations is small, since a confirmation is of use for only a few seconds.
 const rememberedConfirmations = 1024
 
 // NewFromLists makes a graph for one use by one goroutine, to be filled from lists.

@@ -14,7 +14,7 @@ import (
 // Role is how something holds a revision.
 type Role string
 
-// The roles. The first four are virtual owners, which the source stands for.
+// The roles. In the first four, the holder is the source.
 const (
 	PinCurrent Role = "current"
 	PinLatest  Role = "latest"
@@ -56,7 +56,7 @@ func (g *Graph) IsHeld(revision *api.Revision) bool {
 	return len(g.edgesLocked(revision.Namespace).named[revision.Stamp()]) > 0 || len(g.pinsLocked(revision)) > 0
 }
 
-// IsNamed is IsHeld for RealHolders.
+// IsNamed reports whether a revision has RealHolders, without visiting them.
 func (g *Graph) IsNamed(namespace string, stamp api.Stamp) bool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()

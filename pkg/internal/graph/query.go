@@ -137,7 +137,7 @@ func (g *Graph) ReadersVersion(namespace string) uint64 {
 	return g.edgesLocked(namespace).readersVersion
 }
 
-// CountReaders counts Readers, but not one through which another runs its pods.
+// CountReaders counts Readers, but not one whose controller is a reader too.
 // A source with more than one is shared.
 func (g *Graph) CountReaders(key source.Key) int {
 	g.mu.RLock()
@@ -150,7 +150,7 @@ func (g *Graph) CountReaders(key source.Key) int {
 			count--
 		}
 	}
-	// Forged references may form a ring.
+	// If forged ownerReferences form a ring, every reader has been subtracted.
 	return max(count, min(len(readers), 1))
 }
 

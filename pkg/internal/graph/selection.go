@@ -29,7 +29,7 @@ const (
 // graph would look deleted.
 const dropDelay = 3 * time.Minute
 
-// Selection is what a graph knows of whose each namespace is.
+// Selection tracks which namespaces this release serves, and how much of each the graph has.
 type Selection struct {
 	g        *Graph
 	coverage map[string]coverage  // guarded by g.mu
@@ -143,7 +143,7 @@ func (s *Selection) follow(change Change) {
 		}
 	case timer != nil || s.coverage[n.Name] == dropped:
 	case change.Old == nil || s.coverage[n.Name] == loading:
-		// Nothing can be at work in it.
+		// No worker has been given anything in this namespace, so there is no attempt to wait for.
 		s.drop(n.Name)
 	default:
 		timer = time.AfterFunc(dropDelay, func() {
@@ -177,7 +177,8 @@ func (s *Selection) announce(namespace string) {
 	}
 }
 
-// uidsIn leaves out a namespace that has only itself, which spares a search of the whole graph.
+// uidsIn returns the nodes in a namespace. If the Namespace object is the only one, it returns none, which spares a
+// search of the whole graph.
 func (s *Selection) uidsIn(namespace string) (uids []types.UID) {
 	if s.g.edgesLocked(namespace).size <= 1 {
 		return nil

@@ -71,6 +71,7 @@ func (c *Controller) link(ctx context.Context, r *api.Revision) error {
 		return err
 	}
 	if patch.OwnerReferences != nil {
+		// Once it has had a holder, its stamp may be copied, and the pruner must look for the copies.
 		patch.Annotate(api.NeverNamedAnnotation, "true", "")
 	}
 	if !patch.Empty() {
