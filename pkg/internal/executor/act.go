@@ -33,6 +33,9 @@ func (r *Executor) act(ctx context.Context, f *planner.Facts, p *planner.Plan, l
 	if f.Config.DryRun {
 		r.tellOnly(p)
 	} else {
+		if leads && !r.takeTurns(f, p, &last) {
+			return queue.ErrStale
+		}
 		rolled, err = r.write(ctx, f, p, &last, leads)
 	}
 	last.timers = p.TimersAfter(f, rolled)

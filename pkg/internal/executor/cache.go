@@ -23,6 +23,8 @@ type Pass struct {
 	timers            planner.Timers
 	// StaleSince has, for each source that the workload is behind, when it fell behind. It is replaced, never changed.
 	StaleSince map[source.Ref]time.Time
+	// turns has the versions of staged sources that the last pass set out to roll to. It too is only replaced.
+	turns map[source.Ref]string
 	// relabels counts the writes in a row of the same labels.
 	labels   format.States
 	relabels int
@@ -80,6 +82,10 @@ func (c *passCache) get(uid types.UID) Pass {
 func (c *passCache) set(uid types.UID, p Pass) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.setLocked(uid, p)
+}
+
+func (c *passCache) setLocked(uid types.UID, p Pass) {
 	if c.all == nil {
 		c.all = map[types.UID]*Pass{}
 	}

@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/configrev/configrev/pkg/internal/api/settings"
 )
@@ -20,6 +21,13 @@ func edit(color string) step { return write(app, color, "") }
 func restart(name string) step {
 	return change(name, func(_ *cluster, d *appsv1.Deployment) {
 		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, "kubectl.kubernetes.io/restartedAt", time.Now().String())
+	})
+}
+
+// surge lets a Deployment roll without an outage, which puts it before the others.
+func surge(name string) step {
+	return change(name, func(_ *cluster, d *appsv1.Deployment) {
+		d.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt32(1))}
 	})
 }
 
@@ -76,6 +84,9 @@ func TestFromAChangeToThePods(t *testing.T) {
 			"cart:black web:red", "cart:Held web:Halted", bad},
 		{"a restart during another reader's trial", true, "", two, []step{edit("blue"), after(10 * time.Second), restart("web")},
 			"cart:blue web:red web:blue", "cart:InStep web:InStep", "blue"},
+		{"an order that changes just after the canary's roll", true, "", two, []step{
+			surge("web"), edit("blue"), after(2 * time.Second), surge("cart"), after(10 * time.Second), edit("green"),
+		}, "web:blue cart:green web:green", "cart:InStep web:InStep", "green"},
 		{"a restart in its turn", true, "", one, []step{edit("blue"), restart("web")}, "web:blue", "web:InStep", "blue"},
 		{"a generated name", true, "", one, []step{write(nextApp, "blue", ""), mount("web", nextApp)},
 			"web:blue", "web:InStep", "red"},

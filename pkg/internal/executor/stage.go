@@ -37,6 +37,31 @@ func (r *Executor) placeOf(key source.Key, state planner.SourceState, uid types.
 	return r.stagesLocked(key, state).PlaceOf(uid)
 }
 
+// takeTurns reports whether it is still the workload's turn for what a plan rolls it to, and if so counts it as on trial.
+// If we decide to roll one reader, and another is scaled up before our next pass has seen that roll, the other may now
+// be first in the order, and would become a second canary. So the last look and the claim share one lock.
+func (r *Executor) takeTurns(f *planner.Facts, p *planner.Plan, last *Pass) bool {
+	r.passes.mu.Lock()
+	defer r.passes.mu.Unlock()
+	var turns map[source.Ref]string
+	for _, s := range f.Sources {
+		if p.Stamping == nil || p.Stamping.Marks.Stamp(s.Ref) != s.Version || s.DiffFromRunning.Same() || s.Stage == 0 || s.WaitsFor != "" {
+			continue
+		}
+		if _, waitsFor := r.stagesLocked(s.In(f.Workload.Namespace), s.SourceState).PlaceOf(f.Workload.UID); waitsFor != "" {
+			return false
+		}
+		if turns == nil {
+			turns = map[source.Ref]string{}
+		}
+		turns[s.Ref] = s.Version
+	}
+	if last.turns = turns; turns != nil {
+		r.passes.setLocked(f.Workload.UID, *last)
+	}
+	return true
+}
+
 // stagesLocked sorts the readers if they, or the source, have changed. Otherwise passCache.set has kept the order current.
 func (r *Executor) stagesLocked(key source.Key, state planner.SourceState) *planner.Stages {
 	c, roll := &r.passes, stagedRoll{key: key, state: state, readersVersion: r.graph.ReadersVersion(key.Namespace)}
@@ -120,7 +145,10 @@ func (r *Executor) askOtherReaders(ctx context.Context, w *workload.Workload, s 
 
 // partIn has later readers wait if the last pass failed, since that may have been about to write a halt.
 func (p Pass) partIn(ref source.Ref, state planner.SourceState) planner.Part {
-	if p.Report == nil {
+	switch version, taken := p.turns[ref]; {
+	case taken && version == state.Version:
+		return planner.OnTrial
+	case p.Report == nil:
 		return planner.HoldingUp
 	}
 	part := p.Report.PartIn(ref, state)
@@ -136,8 +164,9 @@ func (p Pass) StagesReleased(before Pass) []source.Ref {
 	var released []source.Ref
 	for _, report := range []*planner.Report{p.Report, before.Report} {
 		for _, v := range cmp.Or(report, &planner.Report{}).Verdicts {
-			staged := v.Method == settings.StagedWhenShared
-			if staged && before.partIn(v.Source, v.SourceState).HoldsUp() && !p.partIn(v.Source, v.SourceState).HoldsUp() {
+			was, is := before.partIn(v.Source, v.SourceState), p.partIn(v.Source, v.SourceState)
+			// One that is on trial also holds up those that come before it.
+			if v.Method == settings.StagedWhenShared && was.HoldsUp() && is != was && is != planner.OnTrial {
 				released = append(released, v.Source)
 			}
 		}
