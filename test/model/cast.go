@@ -2,8 +2,10 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/configrev/configrev/test/harness"
+	"github.com/configrev/configrev/test/kubelet"
 	"github.com/configrev/configrev/test/model/oracle"
 )
 
@@ -115,5 +117,7 @@ func newOracle() *oracle.Oracle {
 			reads = append(reads, oracle.Read{Workload: w.id(), Source: s.id(), Key: w.key})
 		}
 	}
-	return oracle.New(ids, reads)
+	o := oracle.New(ids, reads)
+	o.NeverReady = func(c oracle.Content) bool { return strings.HasPrefix(c["a"], kubelet.Broken) }
+	return o
 }

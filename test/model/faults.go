@@ -35,12 +35,11 @@ func (r *run) supervise() {
 
 // leader returns the replica that leads, or else the oldest.
 func (r *run) leader() *install.Controller {
-	for _, c := range r.replicas {
-		if strings.Contains(strings.ToLower(c.Logs()), "successfully acquired lease") {
-			return c
-		}
-	}
-	return r.replicas[0]
+	return r.replicas[max(slices.IndexFunc(r.replicas, hasLed), 0)]
+}
+
+func hasLed(c *install.Controller) bool {
+	return strings.Contains(strings.ToLower(c.Logs()), "successfully acquired lease")
 }
 
 func (*planner) kill() step {

@@ -5,9 +5,11 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/configrev/configrev/test/cluster"
 	"github.com/configrev/configrev/test/harness"
+	"github.com/configrev/configrev/test/install"
 	"github.com/configrev/configrev/test/kubelet"
 	"github.com/configrev/configrev/test/model/oracle"
 )
@@ -19,7 +21,7 @@ func RunPlain(t *testing.T, g Game) oracle.Tally {
 		options = append(options, harness.NoWebhook())
 	}
 	r := newRun(t, g, cluster.Options{}, options...)
-	referee := &plainReferee{run: r, oracle: newOracle(), judged: map[types.UID]bool{}}
+	referee := &plainReferee{run: r, oracle: newOracle(), judged: map[types.UID]bool{}, leaders: sets.New[*install.Controller]()}
 	r.referee = referee
 
 	r.play(step{text: "create the cast, before configrev", do: (*run).createCast})
@@ -72,10 +74,17 @@ type plainReferee struct {
 	starts []kubelet.Run
 	// judged has the pods whose start the oracle has seen.
 	judged map[types.UID]bool
+	// leaders has the replicas that have led since the cluster was quiet.
+	leaders sets.Set[*install.Controller]
 }
 
 func (p *plainReferee) judge(writes []oracle.Write) {
 	r := p.run
+	for _, c := range r.replicas {
+		if hasLed(c) && p.leaders.Insert(c).Len() > 1 {
+			p.oracle.TookOver()
+		}
+	}
 	for _, w := range writes {
 		r.trace.write(w)
 		r.Must(p.oracle.Observe(w))
@@ -98,4 +107,7 @@ func (p *plainReferee) judge(writes []oracle.Write) {
 
 func (p *plainReferee) outstanding() error { return p.oracle.Outstanding() }
 
-func (p *plainReferee) quiet() { p.oracle.Quiet() }
+func (p *plainReferee) quiet() {
+	p.oracle.Quiet()
+	p.leaders.Clear()
+}

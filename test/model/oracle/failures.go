@@ -89,7 +89,7 @@ func (o *Oracle) checkAutomaticUndo(p *pair, before, after *Object) error {
 	switch {
 	case !was.rolled:
 		return fmt.Errorf("wrong undo: the template of %s was not configrev's roll for an edit", p.Workload)
-	case !was.failed:
+	case !was.failed && (o.NeverReady == nil || !o.NeverReady(from)):
 		return fmt.Errorf("wrong undo: the roll of %s to %v has not failed", p.Workload, from)
 	case same(from, was.undoneFrom, p.Key) && o.sources[p.Source].lastArrival(from, p.Key) < was.undoneAt:
 		return fmt.Errorf("wrong undo: %s was undone twice for the one edit to %v", p.Workload, from)

@@ -63,6 +63,9 @@ type Tally struct {
 // Oracle holds the history so far, boiled down.
 type Oracle struct {
 	Tally Tally
+	// NeverReady, if it is set, reports whether pods stay unready on a content. A trial judges the pods itself, and may
+	// fail a moment before the Deployment shows that it has missed its deadline.
+	NeverReady func(Content) bool
 
 	// now is the last write, and quietAt the last before the cluster was last quiet.
 	now, quietAt int64
@@ -139,6 +142,13 @@ func (o *Oracle) Outstanding() error {
 		errs = append(errs, o.dueRecord(id), o.duePrunes(id), o.dueLinks(id))
 	}
 	return errors.Join(errs...)
+}
+
+// TookOver tells the oracle that a replica has begun to lead in the place of another.
+func (o *Oracle) TookOver() {
+	for _, p := range o.pairs {
+		p.round.tookOver = true
+	}
 }
 
 // Quiet tells the oracle that configrev has seen all writes so far and has done

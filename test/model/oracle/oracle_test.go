@@ -92,6 +92,8 @@ func TestOracle(t *testing.T) {
 		"an undo is rolled forward":                    {func(s *story) { s.stamp(UserUndo, "a"); s.stamp(Others, "b") }, "needless roll"},
 		"a late start after a revert":                  {func(s *story) { s.edit("c"); s.edit("b"); s.restart("b", "1") }, ""},
 		"two late starts after one revert":             {func(s *story) { s.edit("c"); s.edit("b"); s.restart("b", "1"); s.restart("b", "2") }, "needless roll"},
+		"a late start after a label":                   {func(s *story) { s.source(User, "b", ""); s.restart("b", "1") }, "needless roll"},
+		"the same under a new leader":                  {func(s *story) { s.source(User, "b", ""); s.TookOver(); s.restart("b", "1") }, ""},
 		"a late start with no revert":                  {func(s *story) { s.restart("b", "1") }, "needless roll"},
 		"a source set to never rolls": {func(s *story) {
 			s.source(User, "b", "never")

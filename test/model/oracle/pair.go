@@ -67,6 +67,8 @@ type round struct {
 	unstaged bool
 	// released is set by the user's change of a template, and remade by a new workload.
 	released, remade bool
+	// relabelled is set by the user's write of the source's metadata, and tookOver by a change of leader.
+	relabelled, tookOver bool
 	// writes counts the changes to the template, the content and the settings.
 	writes int
 }

@@ -79,6 +79,12 @@ func (o *Oracle) checkRoll(pairs []*pair, before, after *Object) error {
 		pairs[i].returns--
 		return nil
 	}
+	// To a new leader, a label that the content's writer set while nobody led looks like an edit that came and went.
+	inDoubt := func(p *pair) bool { return p.round.relabelled && p.round.tookOver && !o.movesContent(p, before, after) }
+	if i := slices.IndexFunc(pairs, inDoubt); i >= 0 {
+		pairs[i].round.relabelled = false
+		return nil
+	}
 	if i := slices.IndexFunc(pairs, func(p *pair) bool { return p.rechecks > 0 }); i >= 0 {
 		pairs[i].rechecks--
 		return nil

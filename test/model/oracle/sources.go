@@ -72,6 +72,9 @@ func (o *Oracle) sourceWritten(id ID, before, after *Object, by Author) error {
 				p.returns++
 			}
 		}
+		if !edited && by == User && after != nil && o.mayStartLate(p, after) {
+			p.round.relabelled = true
+		}
 		if configured {
 			p.causes = append(p.causes, nil)
 		}
