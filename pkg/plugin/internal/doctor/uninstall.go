@@ -85,12 +85,15 @@ func (l *Leaving) add(node api.Node, risky bool, why string, args ...any) {
 func (l *Leaving) addVerdicts(w *workload.Workload, report planner.Report) {
 	for _, v := range report.Verdicts {
 		switch {
-		case v.Version == source.Absent && v.UsesSnapshot:
+		case v.Version == source.Absent && v.UsesSnapshot && v.Runs != source.Absent:
 			l.add(w, true, "%s is gone, and only a snapshot lets its pods start; first make it again", v.Source)
 		case v.Behind && (v.UsesSnapshot || (v.Protected && v.Status.Outlook() == planner.Stalled)):
-			l.add(w, true, "it is kept on %s at %s (%s), and its next pods would read %s; first run "+
-				"kubectl configrev rollback %[1]s --to %[2]s -n %[5]s, unless that is what you want",
-				v.Source, v.Runs, v.Status, v.Version, w.Namespace)
+			command := fmt.Sprintf("configrev rollback %s --to %s", v.Source, v.Runs)
+			if v.Runs == source.Absent {
+				command = "delete " + v.Source.String()
+			}
+			l.add(w, true, "it is kept on %s at %s (%s), and its next pods would read %s; first run kubectl %s -n %s, "+
+				"unless that is what you want", v.Source, v.Runs, v.Status, v.Version, command, w.Namespace)
 		case v.Delayed || v.Status == planner.Due:
 			l.add(w, false, "its roll for %s is still to come (%s), and then will not", v.Source, v.Status)
 		case v.Status == planner.Rolling || v.Status == planner.Baking:
