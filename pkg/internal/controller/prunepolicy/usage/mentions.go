@@ -21,8 +21,9 @@ func MentionsOf(policies []*configrev.PrunePolicy) Mentions {
 			quoted = append(quoted, regexp.QuoteMeta(prefix))
 		}
 	}
-	// The prefixes come from JSON, so they are valid UTF-8.
-	pattern := regexp.MustCompile(`(?:^|[^a-z0-9-])((` + strings.Join(quoted, "|") + `)[a-z0-9]+)`)
+	// A name does not begin within a word. It may follow a shell's ${NAME:-, or an escape such as \n or %2F. The prefixes
+	// come from JSON, so they are valid UTF-8.
+	pattern := regexp.MustCompile(`(?:^|[^a-z0-9-]|[^a-z0-9]-|\\[a-z]|%[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4})((` + strings.Join(quoted, "|") + `)[a-z0-9]+)`)
 	pattern.Longest()
 	return Mentions{pattern}
 }

@@ -26,6 +26,7 @@ func TestNamesInText(t *testing.T) {
 		{"", "key-1", "key-1"},
 		{"", "--from=shop/key-1,key-22.yaml", "key-1 key-22"},
 		{"", `{"secret":"key-tls-2456789bcd"}`, "key-tls-2456789bcd"},
+		{"", `${KEY:-key-1} "a\nkey-2" shop%2fkey-3 \u003ekey-4`, "key-1 key-2 key-3 key-4"},
 		{"", "monkey-1 other-key-2 key-", ""},
 		{"key-2", "previous: key-1, tls: key-tls-1", "key-tls-1"},
 		{"key-settings", "key-1", "key-1"},
