@@ -14,9 +14,6 @@ import (
 // For a wait that may outlast this process, that time is stored in the workload's state. Every ordinary roll waits a
 // few seconds for the settle time, and would cost a further write, so for that wait it is only remembered.
 
-// markDelay is how long after a workload's change configrev may still write to its sources.
-const markDelay = 5 * time.Second
-
 // Divergence is a time in which a source held other content than a workload's template runs.
 type Divergence struct {
 	// Runs is the version that the template ran.
@@ -59,13 +56,9 @@ func (f *Facts) latestReturn(s *Source, down Downtime) time.Time {
 	from, created := down.From.Time.Truncate(time.Second), f.templateCreated().Time
 	switch {
 	case s.Written.Before(from):
-		// No writer of the content has a time in the downtime. The write may have been somebody's label, or the marks
-		// that configrev sets after a new template, whose time goes when it gives them up. It may have come after the
-		// downtime. Otherwise it was a patch that only removed something, perhaps a key that the patch before had added.
-		afterwards := s.Object.Activity != nil && s.Object.Activity.Last.After(down.Until)
-		if afterwards || latest(s.MetadataWritten, created).After(from.Add(-markDelay)) {
-			return time.Time{}
-		}
+		// No writer of the content has a time in the downtime. A resourceVersion alone shows nothing: a storage migration
+		// changes it too, and where Leases have an etcd of their own, every source would be suspect at every takeover.
+		return time.Time{}
 	case s.Written.After(down.Until) || !s.Written.After(latest(s.Object.Born.Time, created)):
 		// The write came after the downtime, or it created the source, or no pod of the template is older.
 		return time.Time{}

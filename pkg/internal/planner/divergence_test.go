@@ -58,11 +58,8 @@ func TestASourceThatWasRewrittenWhileNobodyLed(t *testing.T) {
 		{"an old pod", rewritten(70, "30", running(11)), inStep},
 		{"a pod from afterwards", rewritten(70, "30", running(71)), inStep},
 		{"somebody else changed its metadata", append(rewritten(5, "30", running(60)), labelled(70)), inStep},
-		{"a patch that left no time", rewritten(5, "30", running(60)), lateStart},
-		{"such a patch may have followed an edit", append(rewritten(70, "30", running(71)), labelled(5)), lateStart},
-		{"such a patch came after the downtime", append(rewritten(5, "30", running(60)), func(x *scene) {
-			x.s.Object.Activity = &api.Activity{Last: at(91).Time}
-		}), inStep},
+		{"only its resourceVersion is newer", rewritten(5, "30", running(60)), inStep},
+		{"a patch that leaves no time may have followed an edit", append(rewritten(70, "30", running(71)), labelled(5)), lateStart},
 		{"a release in the second of the write", append(rewritten(70, "30", running(70)), func(x *scene) {
 			x.entries[0].Born = at(70)
 		}), inStep},

@@ -3,7 +3,6 @@ package revision
 import (
 	"context"
 	"fmt"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -24,7 +23,7 @@ func (s *Store) AnnotateSource(ctx context.Context, node *api.Source, patch kube
 			return nil, err
 		}
 		if m := s.memo(key); m.uid == node.UID && m.resourceVersion == node.ResourceVersion {
-			m.resourceVersion, m.MetadataWritten = patched.ResourceVersion, time.Now()
+			m.resourceVersion = patched.ResourceVersion
 			s.remember(key, m)
 		}
 		trimmed := api.SourceOf(node.Kind, patched, s.graph.Config())
