@@ -230,6 +230,14 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
+              failingPods:
+                description: |-
+                  FailingPods are a StatefulSet's pods that were failing on proven config. If
+                  one of them keeps a roll from starting, the new config is not blamed.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               failingSince:
                 description: |-
                   FailingSince is set while the workload has no healthy pod, though its pods

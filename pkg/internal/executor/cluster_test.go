@@ -40,6 +40,8 @@ const (
 	namespace = "shop"
 	// bad is the color on which a pod crashes.
 	bad = "black"
+	// none is the color of a ConfigMap that does not exist. nextImage crashes on that, and any other on forNextImage.
+	none, nextImage, forNextImage = "none", "app:2", "violet"
 	// colorKey is the annotation in which a pod tells the color that it started on.
 	colorKey    = "example.com/color"
 	revisionKey = "deployment.kubernetes.io/revision"
@@ -201,6 +203,9 @@ func (c *cluster) startPod(set *appsv1.ReplicaSet) *corev1.Pod {
 	volume := pod.Spec.Volumes[0].ConfigMap
 	volume.Name = cmp.Or(workload.MarksOf(pod.Annotations).Snapshots()[source.Ref{Name: volume.Name}], volume.Name)
 	color := c.color(volume.Name)
+	if image := pod.Spec.Containers[0].Image; (image == nextImage && color == none) || (image != nextImage && color == forNextImage) {
+		color = bad
+	}
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, colorKey, color)
 
 	now := metav1.Now()
@@ -227,6 +232,9 @@ func (c *cluster) startPod(set *appsv1.ReplicaSet) *corev1.Pod {
 
 func (c *cluster) color(configMap string) string {
 	m, err := c.client.CoreV1().ConfigMaps(namespace).Get(c.t.Context(), configMap, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return none
+	}
 	c.must(err)
 	return m.Data["color"]
 }
@@ -265,7 +273,7 @@ func write(name, color string, method settings.Method) step {
 }
 
 // deploy creates a Deployment through the workload webhook.
-func deploy(name, configMap string) step {
+func deploy(name, configMap string, edits ...func(*appsv1.Deployment)) step {
 	return func(c *cluster) {
 		labels := map[string]string{"app": name}
 		d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
@@ -277,6 +285,9 @@ func deploy(name, configMap string) step {
 					ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}},
 				}}},
 			}},
+		}
+		for _, edit := range edits {
+			edit(d)
 		}
 		c.ok(c.client.AppsV1().Deployments(namespace).Create(c.t.Context(), c.admit(nil, d), metav1.CreateOptions{}))
 	}

@@ -114,6 +114,10 @@ func (p *builder) moveOn(trial *configrev.Trial, unproven []*decision) bool {
 // mayTakeBack reports whether the pods would really get the baseline again, from a snapshot or by a restore. A restore
 // would overwrite a source that has changed again, and start a loop with a tool that has undone one already.
 func (p *builder) mayTakeBack(d *decision) bool {
+	if d.record.baseline() == source.Absent && d.Version == source.Absent {
+		// An optional source came and was deleted again, so the pods only need to leave its snapshot.
+		return !d.Required
+	}
 	restorable := d.Rewindable && d.next.Overwrites == 0 && d.gate == nil
 	return p.canRun(d.Source, d.record.baseline()) && (p.mayHoldBack(d.Source) || restorable)
 }

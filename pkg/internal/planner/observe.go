@@ -61,7 +61,8 @@ func (p *builder) observe(s *Source) Observation {
 		return Absent
 	// Pods that waited for a required source start on it by themselves. But if the template asks for snapshots and has
 	// other stamps, they would mount this one live until the next roll, so then it counts as a change.
-	case s.Runs == source.Absent && s.Required && (!p.wantsSnapshot(s) || !p.storesInLabels()):
+	// So does one whose pods were pointed away from the source while it was optional.
+	case s.Runs == source.Absent && s.Required && !s.UsesSnapshot && (!p.wantsSnapshot(s) || !p.storesInLabels()):
 		return Appeared
 	case s.DiffFromRunning.Same() && moved:
 		return MovedIntoStep

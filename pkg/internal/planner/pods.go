@@ -18,8 +18,8 @@ import (
 // a pod in a crash loop is ready for a moment at each start.
 const steadyTime = 10 * time.Second
 
-// mostFailingNodes bounds the list in a ConfigStatus.
-const mostFailingNodes = 100
+// mostFailing bounds the lists of failing nodes and pods in a ConfigStatus.
+const mostFailing = 100
 
 func (p *builder) isSteady(pod api.PodStatus) bool {
 	at := pod.LastStart.Add(min(steadyTime, max(p.Policy.Bake, time.Second)) + time.Second)
@@ -33,7 +33,7 @@ func (p *builder) isSteady(pod api.PodStatus) bool {
 // followPods reads the pods only while the workload's status suggests that there is something to see.
 func (p *builder) followPods(runsUnproven bool) {
 	quiet := p.Status.Healthy && p.status.FailingSince == nil && p.status.FailingNodes == nil &&
-		p.status.DeletedPod == nil && p.status.ReadyPods == readyPods(p.Status)
+		p.status.FailingPods == nil && p.status.DeletedPod == nil && p.status.ReadyPods == readyPods(p.Status)
 	if !p.Policy.Guarded() || (quiet && !p.WatchesPods) || len(p.decisions) == 0 {
 		return
 	}
@@ -45,6 +45,7 @@ func (p *builder) followPods(runsUnproven bool) {
 	}
 	onProven := trial == nil && !runsUnproven
 	p.noteFailingNodes(onProven)
+	p.noteFailingPods(onProven)
 	p.noteFailing(onProven || (trial != nil && trial.Cause == configrev.CauseCreation))
 	if trial == nil || trial.TakenBackTo != nil {
 		p.replaceFailingPod()
@@ -55,15 +56,17 @@ func (p *builder) followPods(runsUnproven bool) {
 // may be failing on that edit.
 func (p *builder) noteFailing(mayBegin bool) {
 	pods := p.currentPods()
-	down := func(pod api.PodStatus) bool {
-		return (pod.Crashed || p.faultOf(pod) != "") && !p.mayHoldOtherContent(pod)
-	}
 	switch {
 	case slices.ContainsFunc(pods, p.isSteady) || p.Status.Replicas == 0:
 		p.status.FailingSince = nil
-	case mayBegin && p.status.FailingSince == nil && slices.ContainsFunc(pods, down):
+	case mayBegin && p.status.FailingSince == nil && slices.ContainsFunc(pods, p.isDown):
 		p.status.FailingSince = seconds(p.Now)
 	}
+}
+
+// isDown reports whether a pod fails on the content that its template runs.
+func (p *builder) isDown(pod api.PodStatus) bool {
+	return (pod.Crashed || p.faultOf(pod) != "") && !p.mayHoldOtherContent(pod)
 }
 
 // noteFailingNodes keeps the nodes on which the workload fails while it is healthy on others, for the same reason.
@@ -84,7 +87,7 @@ func (p *builder) noteFailingNodes(mayAdd bool) {
 	if len(nodes) == 0 || (mayAdd && (len(steady) == 0 || p.Status.Healthy)) {
 		nodes = nil
 	}
-	p.status.FailingNodes = nodes[:min(len(nodes), mostFailingNodes)]
+	p.status.FailingNodes = nodes[:min(len(nodes), mostFailing)]
 }
 
 // showFailingPod keeps a workload from looking well while its pods say otherwise.

@@ -172,12 +172,15 @@ func (p *builder) convertFailure(d *decision) {
 
 // isUnproven reports whether the template gives its pods content that the workload has yet to prove.
 func (d *decision) isUnproven() bool {
+	keptFromSource := d.runs == source.Absent && d.UsesSnapshot && source.IsReal(d.Version)
 	switch {
-	case !d.decided() || !source.IsReal(d.runs):
+	case !d.decided() || (!source.IsReal(d.runs) && !keptFromSource):
 		return false
 	case d.next.Phase == format.Released || d.next.Phase == format.Created:
 		// Even content that it has proven is new to another image.
 		return true
+	case keptFromSource:
+		return false
 	case d.runs == d.record.Proven || d.runs == d.record.Replaces:
 		return false
 	case d.record.Proven == d.Record.Proven && d.record.Proven != "" && d.BaselineFromRunning.Same():

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/source"
@@ -45,7 +46,7 @@ func (p *builder) handleStuckPods() (name string) {
 	for _, pod := range p.podStatuses() {
 		switch {
 		case pod.Current || pod.Ready:
-		case !allowed || pod.NodeSilent(p.Now) || (!p.isOfTemplateLeft(pod.Stamps.Stamp) && !p.mayHoldContentOnTrial(pod)):
+		case !allowed || pod.NodeSilent(p.Now) || (!p.isOfTemplateLeft(pod.Stamps.Stamp) && !p.isStampedForTrial(pod)):
 			name = pod.Name
 			p.standing(p.podBlocksEvent(pod))
 		// A pod that is still within its time may be recovering data.
@@ -56,14 +57,41 @@ func (p *builder) handleStuckPods() (name string) {
 	return name
 }
 
-// mayHoldContentOnTrial is for a pod of an earlier template. If a pod crashes on new content, and somebody then restarts
-// the StatefulSet, the new template never gets a pod, and its trial would wait for ever. The same goes for a pod that
-// read the source itself, and crashed before the roll.
-func (p *builder) mayHoldContentOnTrial(pod api.PodStatus) bool {
-	return p.Policy.Guarded() && !p.isOnBadNode(pod) && slices.ContainsFunc(p.decisions, func(d *decision) bool {
-		readItself := d.Mounted && pod.SnapshotOf(d.Ref) == "" && pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew))
-		return d.isUnproven() && d.runs != d.record.Proven && (pod.Stamps.Stamp(d.Ref) == d.runs || readItself)
+// isStampedForTrial is for a pod of an earlier template. If a pod crashes on new content, and somebody then restarts the
+// StatefulSet, the new template never gets a pod, and its trial would wait for ever.
+func (p *builder) isStampedForTrial(pod api.PodStatus) bool {
+	return p.Policy.Guarded() && slices.ContainsFunc(p.decisions, func(d *decision) bool {
+		return d.isUnproven() && d.runs != d.record.Proven && pod.Stamps.Stamp(d.Ref) == d.runs
 	})
+}
+
+// oldPodsOnTrial returns the pods of earlier templates that read a source themselves, and have started on the content
+// that is on trial. If one of them crashes, the StatefulSet makes no new pod, so the old one is all the evidence there is.
+func (p *builder) oldPodsOnTrial(trial *configrev.Trial) []api.PodStatus {
+	if !p.Status.Ordered || trial.Cause == configrev.CauseRelease {
+		return nil
+	}
+	return slices.DeleteFunc(p.podStatuses(), func(pod api.PodStatus) bool {
+		startedOnIt := func(d *decision) bool {
+			return d.isUnproven() && d.Mounted && pod.SnapshotOf(d.Ref) == "" && d.DiffFromRunning.Same() &&
+				!pod.LastStart.Before(d.Since.Time.Add(-clockSkew))
+		}
+		return pod.Current || p.isOnBadNode(pod) || slices.Contains(p.status.FailingPods, pod.Name) ||
+			!slices.ContainsFunc(p.decisions, startedOnIt)
+	})
+}
+
+// noteFailingPods keeps FailingPods. Like FailingSince, it is stored ahead of any edit.
+func (p *builder) noteFailingPods(mayAdd bool) {
+	var names []string
+	for _, pod := range p.podStatuses() {
+		failedBefore := slices.Contains(p.status.FailingPods, pod.Name) && !p.isSteady(pod)
+		if p.Status.Ordered && (failedBefore || (mayAdd && p.isDown(pod))) {
+			names = append(names, pod.Name)
+		}
+	}
+	slices.Sort(names)
+	p.status.FailingPods = names[:min(len(names), mostFailing)]
 }
 
 // isOfTemplateLeft reports whether a pod with these stamps has config that the workload has given up, so that its

@@ -41,7 +41,7 @@ func (p *builder) sendTo(versions map[*decision]string, phase format.Phase, caus
 	for _, d := range p.decisions {
 		version, moves := versions[d]
 		switch {
-		case moves && p.mayHoldBack(d.Source):
+		case moves && (p.mayHoldBack(d.Source) || version == source.Absent):
 			b.set(d.Source, version, b.witness(version, phase))
 		case moves:
 			// The label keeps the stamp that is being left, so the next pass finds an undo, and restores the source.
@@ -82,7 +82,7 @@ func (p *builder) entryToReturnTo(versions map[*decision]string) *api.Entry {
 			_, hasSnapshot := entry.Template.Marks.Snapshots()[d.Ref]
 			ran := Runs(entry, d.Ref)
 			switch {
-			case !d.decided() || (!source.IsReal(want) && !p.canRun(d.Source, want)):
+			case !d.decided() || (!moves && !source.IsReal(want) && !p.canRun(d.Source, want)):
 				return false
 			case hasSnapshot || !p.needsSnapshot(d.Source, want):
 				return ran != want || hasSnapshot != p.needsSnapshot(d.Source, want)

@@ -398,27 +398,52 @@ func TestAbsenceIsProvenOnlyByHealthyPods(t *testing.T) {
 	}
 }
 
-func TestAStuckPodOfAnEarlierTemplateIsReplacedIfItMayHoldTheContentOnTrial(t *testing.T) {
-	holding := func(stamp, snapshot string) func(*api.PodStatus) {
+func ordered(x *scene) { x.Status.Ordered, x.Config.DeleteFailingPods = true, true }
+
+func TestAStuckPodOfAnEarlierTemplate(t *testing.T) {
+	holding := func(stamp string) func(*api.PodStatus) {
 		return func(p *api.PodStatus) {
-			p.Current, p.Stamps, p.Snapshots = false, workload.Marks{key: stamp}, map[string]string{key: snapshot}
+			p.Current, p.Stamps, p.Snapshots = false, workload.Marks{key: stamp}, map[string]string{key: stamp}
 		}
 	}
 	for name, c := range map[string]struct {
-		steps   []step
+		pod     step
 		deletes int
+		fails   bool
 	}{
-		"a restart came in the trial":  {[]step{running(60, crashed, holding(b, b))}, 1},
-		"it has read the source":       {[]step{running(60, crashed, holding("", ""))}, 1},
-		"it has not started since":     {[]step{running(5, crashed, holding("", ""))}, 0},
-		"it mounts the proven content": {[]step{running(60, crashed, holding(a, a))}, 0},
-		"its node was bad before": {[]step{
-			running(60, crashed, holding("", "")), func(x *scene) { x.Stored.FailingNodes = []string{"node"} },
-		}, 0},
+		"a restart came in the trial":  {running(60, crashed, holding(b)), 1, false},
+		"it has started on the source": {running(60, crashed, holding("")), 0, true},
+		"it has not started since":     {running(5, crashed, holding("")), 0, false},
+		"it mounts the proven content": {running(60, crashed, holding(a)), 0, false},
 	} {
-		ordered := func(x *scene) { x.Status.Ordered, x.Config.DeleteFailingPods = true, true }
-		if _, p := play(onTrial(append(c.steps, ordered)...)...); len(p.Deletes) != c.deletes {
-			t.Errorf("%s: it deletes %d pods, want %d", name, len(p.Deletes), c.deletes)
+		if _, p := play(onTrial(c.pod, ordered)...); len(p.Deletes) != c.deletes || p.Failed != c.fails {
+			t.Errorf("%s: it deletes %d pods, and the trial has failed: %t", name, len(p.Deletes), p.Failed)
 		}
 	}
+}
+
+func TestAPodThatWasFailingBeforeBlamesNoEdit(t *testing.T) {
+	old := func(p *api.PodStatus) { p.Current = false }
+	m := passes{steps: []step{rolled(a), provenA, ordered}}
+	m.after(0, crashed, well)
+	m.steps = append(m.steps, holds(b, 101))
+	m.after(20, crashed, well)
+	for range 3 {
+		if p := m.after(60, func(p *api.PodStatus) { crashed(p); old(p) }, old); len(p.Deletes) > 0 || m.quarantine != nil {
+			t.Fatalf("it deletes %v, and the quarantine is %v", p.Deletes, m.quarantine)
+		}
+	}
+	m.expectRolls(t, b)
+}
+
+func TestASecretThatIsRequiredNowReachesPodsThatDidWithoutIt(t *testing.T) {
+	without := func(x *scene) {
+		x.s.UsesSnapshot = true
+		x.Workload.Template.Marks.SetSnapshots(map[source.Ref]string{app: app.AbsentName()})
+	}
+	m := passes{steps: []step{
+		useSecret(t), entry(source.Absent, 0), label(format.State{Stamp: source.Absent, Seen: source.Absent}), protected, holds(c, 50), without,
+	}}
+	m.after(10)
+	m.expectRolls(t, c)
 }

@@ -93,6 +93,13 @@ type WorkloadConfig struct {
 	// +listType=set
 	FailingNodes []string `json:"failingNodes,omitempty"`
 
+	// FailingPods are a StatefulSet's pods that were failing on proven config. If
+	// one of them keeps a roll from starting, the new config is not blamed.
+	//
+	// +optional
+	// +listType=set
+	FailingPods []string `json:"failingPods,omitempty"`
+
 	// DeletedPod is the last pod that configrev deleted, until its replacement
 	// has shown other config.
 	//

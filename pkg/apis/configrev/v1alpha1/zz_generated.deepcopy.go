@@ -382,6 +382,11 @@ func (in *WorkloadConfig) DeepCopyInto(out *WorkloadConfig) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.FailingPods != nil {
+		in, out := &in.FailingPods, &out.FailingPods
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.DeletedPod != nil {
 		in, out := &in.DeletedPod, &out.DeletedPod
 		*out = new(DeletedPod)
