@@ -46,7 +46,7 @@ func (p *builder) handleStuckPods() (name string) {
 	for _, pod := range p.podStatuses() {
 		switch {
 		case pod.Current || pod.Ready:
-		case !allowed || pod.NodeSilent(p.Now) || (!p.isOfTemplateLeft(pod.Stamps.Stamp) && !p.isStampedForTrial(pod)):
+		case !allowed || pod.NodeSilent(p.Now) || (!p.isOfTemplateLeft(pod.Stamps.Stamp) && !p.holdsUpTrial(pod)):
 			name = pod.Name
 			p.standing(p.podBlocksEvent(pod))
 		// A pod that is still within its time may be recovering data.
@@ -57,27 +57,44 @@ func (p *builder) handleStuckPods() (name string) {
 	return name
 }
 
-// isStampedForTrial is for a pod of an earlier template. If a pod crashes on new content, and somebody then restarts the
-// StatefulSet, the new template never gets a pod, and its trial would wait for ever.
-func (p *builder) isStampedForTrial(pod api.PodStatus) bool {
+// holdsUpTrial reports whether an unready pod of an earlier template must go for a trial to get a pod at all. That is so
+// if it crashed on the new content and somebody then restarted the StatefulSet, if it has read the source itself, or if
+// the trial is the hoped-for cure.
+//
+// A StatefulSet may make a deleted pod again from the earlier template. So in the last two cases a pod that is newer than
+// the content stays, or it would be deleted again and again.
+func (p *builder) holdsUpTrial(pod api.PodStatus) bool {
+	trial := p.status.Trial
 	return p.Policy.Guarded() && slices.ContainsFunc(p.decisions, func(d *decision) bool {
-		return d.isUnproven() && d.runs != d.record.Proven && pod.Stamps.Stamp(d.Ref) == d.runs
+		switch {
+		case !d.isUnproven() || d.runs == d.record.Proven:
+			return false
+		case pod.Stamps.Stamp(d.Ref) == d.runs:
+			return true
+		case trial != nil && trial.Blameless:
+			return !pod.Born.Time.After(trial.StartedAt.Time)
+		}
+		return p.mayFailOnSource(pod, d) && !pod.Born.Time.After(d.Since.Time)
 	})
 }
 
-// oldPodsOnTrial returns the pods of earlier templates that read a source themselves, and have started on the content
-// that is on trial. If one of them crashes, the StatefulSet makes no new pod, so the old one is all the evidence there is.
+// mayFailOnSource reports whether a pod reads a source itself, may have its present content, and was well before.
+func (p *builder) mayFailOnSource(pod api.PodStatus, d *decision) bool {
+	return d.Mounted && pod.SnapshotOf(d.Ref) == "" && pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew)) &&
+		!p.isOnBadNode(pod) && !slices.Contains(p.status.FailingPods, pod.Name)
+}
+
+// oldPodsOnTrial returns the pods of earlier templates that have read nothing but the content on trial. If one of them
+// crashes, the StatefulSet makes no new pod, so it is all the evidence there is. A pod that is older than the content
+// shows nothing: until the kubelet refreshes its files, it may go on crashing on the edit that this one corrects.
 func (p *builder) oldPodsOnTrial(trial *configrev.Trial) []api.PodStatus {
 	if !p.Status.Ordered || trial.Cause == configrev.CauseRelease {
 		return nil
 	}
 	return slices.DeleteFunc(p.podStatuses(), func(pod api.PodStatus) bool {
-		startedOnIt := func(d *decision) bool {
-			return d.isUnproven() && d.Mounted && pod.SnapshotOf(d.Ref) == "" && d.DiffFromRunning.Same() &&
-				!pod.LastStart.Before(d.Since.Time.Add(-clockSkew))
-		}
-		return pod.Current || p.isOnBadNode(pod) || slices.Contains(p.status.FailingPods, pod.Name) ||
-			!slices.ContainsFunc(p.decisions, startedOnIt)
+		return pod.Current || !slices.ContainsFunc(p.decisions, func(d *decision) bool {
+			return d.isUnproven() && d.DiffFromRunning.Same() && p.mayFailOnSource(pod, d) && pod.Born.Time.After(d.Since.Time)
+		})
 	})
 }
 
@@ -104,10 +121,8 @@ func (p *builder) isOfTemplateLeft(stampOf func(source.Ref) string) bool {
 			return false
 		}
 		if p.Policy.Guarded() {
-			// A pod that fails on proven content has another trouble. Replacing it would put that down to the trial,
-			// unless the trial is the hoped-for cure.
-			trial := p.status.Trial
-			return (stamp != "" && stamp != d.record.Proven) || (trial != nil && trial.Blameless)
+			// A pod that fails on proven content has another trouble. Replacing it would put that down to the trial.
+			return stamp != "" && stamp != d.record.Proven
 		}
 		named := d.Revisions.Find(stamp)
 		switch d.next.Phase {

@@ -406,17 +406,22 @@ func TestAStuckPodOfAnEarlierTemplate(t *testing.T) {
 			p.Current, p.Stamps, p.Snapshots = false, workload.Marks{key: stamp}, map[string]string{key: stamp}
 		}
 	}
+	older := func(p *api.PodStatus) { p.Born = at(5) }
+	cure := func(x *scene) { x.Stored.Trial.Blameless = true }
 	for name, c := range map[string]struct {
-		pod     step
+		steps   []step
 		deletes int
 		fails   bool
 	}{
-		"a restart came in the trial":  {running(60, crashed, holding(b)), 1, false},
-		"it has started on the source": {running(60, crashed, holding("")), 0, true},
-		"it has not started since":     {running(5, crashed, holding("")), 0, false},
-		"it mounts the proven content": {running(60, crashed, holding(a)), 0, false},
+		"a restart came in the trial":          {[]step{running(60, crashed, holding(b))}, 1, false},
+		"it was made on the new content":       {[]step{running(60, crashed, holding(""))}, 0, true},
+		"it may still have the content before": {[]step{running(60, crashed, holding(""), older)}, 1, false},
+		"it has not started since":             {[]step{running(5, crashed, holding(""))}, 0, false},
+		"it mounts the proven content":         {[]step{running(60, crashed, holding(a), older)}, 0, false},
+		"the trial may cure it":                {[]step{running(60, crashed, holding(a), older), cure}, 1, false},
+		"it came back on the old template":     {[]step{running(60, crashed, holding(a)), cure}, 0, false},
 	} {
-		if _, p := play(onTrial(c.pod, ordered)...); len(p.Deletes) != c.deletes || p.Failed != c.fails {
+		if _, p := play(onTrial(append(c.steps, ordered)...)...); len(p.Deletes) != c.deletes || p.Failed != c.fails {
 			t.Errorf("%s: it deletes %d pods, and the trial has failed: %t", name, len(p.Deletes), p.Failed)
 		}
 	}
