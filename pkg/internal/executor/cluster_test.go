@@ -42,6 +42,8 @@ const (
 	bad = "black"
 	// none is the color of a ConfigMap that does not exist. nextImage crashes on that, and any other on forNextImage.
 	none, nextImage, forNextImage = "none", "app:2", "violet"
+	// brokenImage crashes on every color.
+	brokenImage = "app:broken"
 	// colorKey is the annotation in which a pod tells the color that it started on.
 	colorKey    = "example.com/color"
 	revisionKey = "deployment.kubernetes.io/revision"
@@ -54,6 +56,7 @@ type cluster struct {
 	t        *testing.T
 	client   kubernetes.Interface
 	graph    *graph.Graph
+	kube     *kube.Client
 	executor *executor.Executor
 	// starts has each pod that has started since the last clear, as its workload and color.
 	starts []string
@@ -76,8 +79,14 @@ func newCluster(t *testing.T, protected bool) *cluster {
 	watches := monitor.New(client, c.graph)
 	go func() { _ = watches.Run(t.Context()) }()
 	<-watches.Synced()
-	c.executor = executor.New(client, c.graph, revision.NewStore(client, c.graph, noEvents{}), noEvents{}, clock.RealClock{})
+	c.kube = client
+	newLeader(c)
 	return c
+}
+
+// newLeader forgets all that the passes so far have found.
+func newLeader(c *cluster) {
+	c.executor = executor.New(c.kube, c.graph, revision.NewStore(c.kube, c.graph, noEvents{}), noEvents{}, clock.RealClock{})
 }
 
 func (c *cluster) must(err error) {
@@ -203,7 +212,8 @@ func (c *cluster) startPod(set *appsv1.ReplicaSet) *corev1.Pod {
 	volume := pod.Spec.Volumes[0].ConfigMap
 	volume.Name = cmp.Or(workload.MarksOf(pod.Annotations).Snapshots()[source.Ref{Name: volume.Name}], volume.Name)
 	color := c.color(volume.Name)
-	if image := pod.Spec.Containers[0].Image; (image == nextImage && color == none) || (image != nextImage && color == forNextImage) {
+	if image := pod.Spec.Containers[0].Image; image == brokenImage ||
+		(image == nextImage && color == none) || (image != nextImage && color == forNextImage) {
 		color = bad
 	}
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, colorKey, color)

@@ -31,6 +31,10 @@ func surge(name string) step {
 	})
 }
 
+func release(image string) step {
+	return change("web", func(_ *cluster, d *appsv1.Deployment) { d.Spec.Template.Spec.Containers[0].Image = image })
+}
+
 func undo(name string) step {
 	return change(name, func(c *cluster, d *appsv1.Deployment) {
 		sets := c.replicaSets(d)
@@ -87,6 +91,12 @@ func TestFromAChangeToThePods(t *testing.T) {
 		{"an order that changes just after the canary's roll", true, "", two, []step{
 			surge("web"), edit("blue"), after(2 * time.Second), surge("cart"), after(10 * time.Second), edit("green"),
 		}, "web:blue cart:green web:green", "cart:InStep web:InStep", "green"},
+		{"an order that changes while no replica leads", true, "", two, []step{
+			surge("web"), edit("blue"), after(10 * time.Second), surge("cart"), newLeader, after(10 * time.Second), edit("green"),
+		}, "web:blue cart:green web:green", "cart:InStep web:InStep", "green"},
+		{"an image that is set back after its trial of quarantined content", true, "", one, []step{
+			edit(bad), after(10 * time.Second), release(brokenImage), after(20 * time.Second), release(""),
+		}, "web:black web:black web:black", "web:Held", bad},
 		{"a restart in its turn", true, "", one, []step{edit("blue"), restart("web")}, "web:blue", "web:InStep", "blue"},
 		{"a generated name", true, "", one, []step{write(nextApp, "blue", ""), mount("web", nextApp)},
 			"web:blue", "web:InStep", "red"},

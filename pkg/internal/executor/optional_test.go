@@ -13,7 +13,6 @@ import (
 func TestAnOptionalSourceAppears(t *testing.T) {
 	optional := func(d *appsv1.Deployment) { d.Spec.Template.Spec.Volumes[0].ConfigMap.Optional = new(true) }
 	newImage := func(d *appsv1.Deployment) { d.Spec.Template.Spec.Containers[0].Image = nextImage }
-	release := change("web", func(_ *cluster, d *appsv1.Deployment) { newImage(d) })
 	remove := func(c *cluster) {
 		c.must(c.client.CoreV1().ConfigMaps(namespace).Delete(c.t.Context(), app, metav1.DeleteOptions{}))
 	}
@@ -31,7 +30,7 @@ func TestAnOptionalSourceAppears(t *testing.T) {
 	}{
 		{"with good content", []step{edit("blue")}, "web:blue", "web:InStep"},
 		{"with bad content", []step{edit(bad), wait, restart("web")}, "web:black web:none web:none", "web:Held"},
-		{"for a release that follows", []step{edit(forNextImage), wait, release}, "web:black web:none web:black web:violet", "web:InStep"},
+		{"for a release that follows", []step{edit(forNextImage), wait, release(nextImage)}, "web:black web:none web:black web:violet", "web:InStep"},
 		{"for a new workload", []step{edit(forNextImage), wait, deploy("pay", app, optional, newImage)},
 			"web:black web:none pay:black pay:violet", "pay:InStep web:Held"},
 		{"and is deleted in its trial", []step{edit(bad), untilRolled, remove}, "web:black web:none", "web:Missing"},

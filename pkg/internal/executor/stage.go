@@ -72,9 +72,14 @@ func (r *Executor) stagesLocked(key source.Key, state planner.SourceState) *plan
 		c.staged = slices.Delete(c.staged, i, i+1)
 	}
 	if roll.Stages == nil {
-		roll.Stages = planner.NewStages(r.InStageOrder(r.managedReaders(key)), state.Protected, func(uid types.UID) planner.Part {
-			return cmp.Or(c.all[uid], &Pass{}).partIn(key.Ref, state)
-		})
+		partOf := func(w *workload.Workload) planner.Part {
+			// A new leader may look at another reader before the canary, and scaling may have put that one first.
+			if c.all[w.UID] == nil && w.Template.Marks.Stamp(key.Ref) == state.Version && w.States[key.StampKey()].InFlight() {
+				return planner.OnTrial
+			}
+			return cmp.Or(c.all[w.UID], &Pass{}).partIn(key.Ref, state)
+		}
+		roll.Stages = planner.NewStages(r.InStageOrder(r.managedReaders(key)), state.Protected, partOf)
 	}
 	c.staged = slices.Insert(c.staged[:min(len(c.staged), rememberedStages-1)], 0, roll)
 	return roll.Stages
@@ -124,7 +129,7 @@ func (r *Executor) earlierReader(w *workload.Workload, ref source.Ref) string {
 func (r *Executor) askOtherReaders(ctx context.Context, w *workload.Workload, s *planner.Source) (string, error) {
 	// One apply gives its workloads a new generated name one after another, so those of the old name count too.
 	readers := r.orderAmongReaders(w, s.Ref, s.Record.Predecessor)
-	stages := planner.NewStages(readers, s.Protected, func(types.UID) planner.Part { return planner.HoldingUp })
+	stages := planner.NewStages(readers, s.Protected, func(*workload.Workload) planner.Part { return planner.HoldingUp })
 	scratch, isEarlier := New(r.client, r.graph, r.store, r.events, r.clock), true
 	for _, other := range readers {
 		if isEarlier = isEarlier && other != w; other == w || (!isEarlier && !other.States[s.StampKey()].InFlight()) {
@@ -165,8 +170,9 @@ func (p Pass) StagesReleased(before Pass) []source.Ref {
 	for _, report := range []*planner.Report{p.Report, before.Report} {
 		for _, v := range cmp.Or(report, &planner.Report{}).Verdicts {
 			was, is := before.partIn(v.Source, v.SourceState), p.partIn(v.Source, v.SourceState)
-			// One that is on trial also holds up those that come before it.
-			if v.Method == settings.StagedWhenShared && was.HoldsUp() && is != was && is != planner.OnTrial {
+			// One that is on trial also holds up those that come before it. So may one that has had no pass.
+			changed := is != was || before.Report == nil
+			if v.Method == settings.StagedWhenShared && was.HoldsUp() && changed && is != planner.OnTrial {
 				released = append(released, v.Source)
 			}
 		}

@@ -67,6 +67,14 @@ func (t Admission) mayBeUndo(w *workload.Workload, history History) bool {
 		return false
 	}
 	restamped := !maps.Equal(t.Old.Template.Marks, w.Template.Marks)
+	// Suppose that a release fails on its one trial of quarantined content, and somebody sets the image back. The template
+	// is then that of the trial which first failed, and must not be left on that content.
+	if !restamped && slices.ContainsFunc(w.Reads, func(read workload.Read) bool {
+		named := t.Revisions[read.Ref].Find(w.Template.Marks.Stamp(read.Ref))
+		return named != nil && named.Quarantine != nil
+	}) {
+		return false
+	}
 	return slices.ContainsFunc(history.Entries, func(e *api.Entry) bool {
 		switch {
 		case !maps.Equal(e.Template.Marks, w.Template.Marks):

@@ -58,13 +58,13 @@ func InStageOrder(workloads []*workload.Workload, outageOf func(*workload.Worklo
 }
 
 // NewStages takes readers in the order that InStageOrder gives.
-func NewStages(readers []*workload.Workload, doubling bool, partOf func(types.UID) Part) *Stages {
+func NewStages(readers []*workload.Workload, doubling bool, partOf func(*workload.Workload) Part) *Stages {
 	s := &Stages{doubling: doubling, readers: readers, index: make(map[types.UID]int, len(readers))}
 	for i, w := range s.readers {
 		if s.index[w.UID] = i; w.Settings.Stage != nil {
 			s.numbered++
 		}
-		s.Set(w.UID, partOf(w.UID))
+		s.Set(w.UID, partOf(w))
 	}
 	return s
 }

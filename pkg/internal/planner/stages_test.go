@@ -26,7 +26,7 @@ func stagesOf(readers string, doubling bool) (*Stages, []*workload.Workload) {
 		parts[w.UID] = map[string]Part{"": HoldingUp, "+": Done, "-": Unconcerned, "*": OnTrial}[strings.TrimSuffix(word, name)]
 		all = append(all, w)
 	}
-	return NewStages(InStageOrder(all, func(w *workload.Workload) workload.Outage { return w.Status.Outage }), doubling, func(uid types.UID) Part { return parts[uid] }), all
+	return NewStages(InStageOrder(all, func(w *workload.Workload) workload.Outage { return w.Status.Outage }), doubling, func(w *workload.Workload) Part { return parts[w.UID] }), all
 }
 
 // placesOf gives each reader's stage and whom it waits for, and then those whose turn it is.

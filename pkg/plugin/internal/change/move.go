@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 	"github.com/configrev/configrev/pkg/internal/graph"
@@ -27,7 +25,7 @@ func MoveStages(s *inventory.Inventory) (stages [][]*workload.Workload) {
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 		workloads := s.Executor.InStageOrder(byNamespace[namespace])
-		order := planner.NewStages(workloads, true, func(types.UID) planner.Part { return planner.HoldingUp })
+		order := planner.NewStages(workloads, true, func(*workload.Workload) planner.Part { return planner.HoldingUp })
 		last := 0
 		for _, w := range workloads {
 			if stage, _ := order.PlaceOf(w.UID); stage != last {
