@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -28,7 +29,8 @@ func (m *Manager) readLease(ctx context.Context) {
 	if m.options.DryRun {
 		return
 	}
-	lease, err := m.client.Leases(m.options.Namespace).Get(ctx, m.options.Release, metav1.GetOptions{})
+	o := m.options
+	lease, err := m.client.Leases(cmp.Or(o.LeaseNamespace, o.Namespace)).Get(ctx, cmp.Or(o.LeaseName, o.Release), metav1.GetOptions{})
 	if err == nil && lease.Spec.RenewTime != nil && !m.leads.Load() {
 		m.lastRenewal.Store(&object.Moment{Time: lease.Spec.RenewTime.Time, Order: object.OrderOf(lease.ResourceVersion)})
 	}

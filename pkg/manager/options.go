@@ -37,6 +37,10 @@ type Options struct {
 	// Release names the MutatingWebhookConfiguration and, with the suffix
 	// "-ca", the CA Secret.
 	Release string
+	// LeaseNamespace and LeaseName name the Lease of the leader election, by
+	// which a new leader tells how long none has led. They default to Namespace
+	// and Release. They have no flags, since the election is the embedding program's.
+	LeaseNamespace, LeaseName string
 
 	// WebhookBindAddress is the IP address that the webhooks listen on; empty
 	// means every interface. It has no flag, since the embedding program
@@ -70,7 +74,7 @@ type Options struct {
 	PrometheusHTTPConfigFile string
 	// Checks runs the commands of configrev.io/check, each in a pod of its own.
 	Checks bool
-	// DeleteFailingPods deletes a protected workload's pod that fails on config which its replacement does not get.
+	// DeleteFailingPods deletes a protected workload's failing pod that blocks an undo or a trial.
 	DeleteFailingPods bool
 	// DeleteStuckPods deletes any StatefulSet's unready pod once its config has been taken back.
 	DeleteStuckPods bool
@@ -163,8 +167,7 @@ func (o *Options) AddFlags(fs *pflag.FlagSet) {
 	fs.BoolVar(&o.Checks, "checks", o.Checks,
 		"Run the commands of configrev.io/check before a roll. This needs the rights to create and delete pods.")
 	fs.BoolVar(&o.DeleteFailingPods, "delete-failing-pods", o.DeleteFailingPods,
-		"Delete a protected workload's pod that fails on config which its replacement does not get. This needs the right "+
-			"to delete pods.")
+		"Delete a protected workload's failing pod that blocks an undo or a trial. This needs the right to delete pods.")
 	fs.BoolVar(&o.DeleteStuckPods, "delete-stuck-pods", o.DeleteStuckPods,
 		"Delete any StatefulSet's unready pod once its config has been taken back. This needs the right to delete pods.")
 	fs.StringVar(&o.Track, "track", o.Track,

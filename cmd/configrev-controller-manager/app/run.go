@@ -25,6 +25,7 @@ func run(ctx context.Context, o *options) error {
 	config.DisableCompression = true
 
 	o.manager.WebhookBindAddress = o.bindAddress
+	o.manager.LeaseNamespace, o.manager.LeaseName = o.election.ResourceNamespace, o.election.ResourceName
 	m, err := manager.New(ctx, config, o.manager)
 	if err != nil {
 		return unlessStopped(ctx, err)
