@@ -41,8 +41,8 @@ privateCAConfigMap: ""
 # Run each workload's configrev.io/check before its roll. This grants the controller
 # the rights to create and delete pods.
 checks: false
-# Left empty, the controller deletes a protected workload's pod that fails on config
-# which its replacement does not get. true adds the stuck pod of any StatefulSet that
+# Left empty, the controller deletes a protected workload's failing pod that
+# blocks an undo or a trial. true adds the stuck pod of any StatefulSet that
 # was undone. false takes the right to delete pods away.
 deleteStuckPods:
 # Write the current version and the readers on each source, as annotations.

@@ -11,11 +11,14 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/test/harness"
 	"github.com/configrev/configrev/test/kubelet"
 	"github.com/configrev/configrev/test/proxy"
@@ -207,7 +210,42 @@ func TestProtectDeletesStuckPods(t *testing.T) {
 			s.takesAGoodEdit(w)
 		}
 	}
+	// Many charts name the strategy and nothing else, which leaves the StatefulSet without a partition.
+	withoutPartition := func(s *scene) *harness.Workload {
+		return s.workload(harness.StatefulSet, "db").Mounts(s.config).WithReplicas(3).WithChange(func(o runtime.Object) {
+			o.(*appsv1.StatefulSet).Spec.UpdateStrategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
+		})
+	}
 	playScenes(t, scenes{
+		"no partition, and the last pod crashes": func(s *scene) {
+			db := withoutPartition(s)
+			s.protect(db)
+			s.quarantine(db)
+			s.expectNoEvents("PartitionSet")
+		},
+		"no partition, and the first pod crashes in the bake": func(s *scene) {
+			db := withoutPartition(s).WithAnnotation(bakeKey, "1h")
+			s.protect(db)
+			s.config.Edit(undoKey, "B")
+			s.waitRuns("B", db)
+			db.WaitRolledOut()
+			s.crashWhen(func(run kubelet.Run) bool { return contentRead(run) == "B" })
+			s.Must(s.Cluster.Kubelet.RestartContainer(s.Namespace, db.Name+"-0"))
+			s.waitTakenBack("A", db)
+			db.WaitEvent("PartitionSet")
+			s.Must(rollSame("the pods that configrev deleted", s.podsDeleted(db), 1))
+		},
+		"no partition, and an edit cures all pods": func(s *scene) {
+			db := withoutPartition(s)
+			s.protectFromCreation(db)
+			s.crashWhen(func(run kubelet.Run) bool { return contentRead(run) == "A" })
+			for _, pod := range db.Pods() {
+				s.Must(s.Cluster.Kubelet.RestartContainer(s.Namespace, pod.Name))
+			}
+			db.WaitConfigStatus("a workload that is down", func(c v1alpha1.WorkloadConfig) bool { return c.FailingSince != nil })
+			s.config.Edit(undoKey, "good")
+			s.waitProven("good", db)
+		},
 		"a StatefulSet of one":   heals(harness.StatefulSet, 1, 1),
 		"a StatefulSet of three": heals(harness.StatefulSet, 3, 1),
 		"a DaemonSet":            heals(harness.DaemonSet, 0, 0),

@@ -25,14 +25,15 @@ type Reason string
 
 // The reasons of Normal events.
 const (
-	Rolled      Reason = "Rolled"
-	RollSkipped Reason = "RollSkipped"
-	RollDelayed Reason = "RollDelayed"
-	PassedOver  Reason = "PassedOver"
-	Undone      Reason = "Undone"
-	Restored    Reason = "Restored"
-	PodDeleted  Reason = "PodDeleted"
-	Pruned      Reason = "Pruned"
+	Rolled       Reason = "Rolled"
+	RollSkipped  Reason = "RollSkipped"
+	RollDelayed  Reason = "RollDelayed"
+	PassedOver   Reason = "PassedOver"
+	Undone       Reason = "Undone"
+	Restored     Reason = "Restored"
+	PodDeleted   Reason = "PodDeleted"
+	PartitionSet Reason = "PartitionSet"
+	Pruned       Reason = "Pruned"
 )
 
 // The reasons of Warning events.
@@ -63,7 +64,7 @@ const (
 // Type returns Normal or Warning.
 func (r Reason) Type() string {
 	switch r {
-	case Rolled, RollSkipped, RollDelayed, PassedOver, Undone, Restored, PodDeleted, Pruned:
+	case Rolled, RollSkipped, RollDelayed, PassedOver, Undone, Restored, PodDeleted, PartitionSet, Pruned:
 		return corev1.EventTypeNormal
 	}
 	return corev1.EventTypeWarning

@@ -151,6 +151,7 @@ func (r *Executor) writeAdoption(ctx context.Context, f *planner.Facts, p *plann
 func (r *Executor) writeWorkload(ctx context.Context, w *workload.Workload, p *planner.Plan) (*workload.Workload, error) {
 	edit := workload.Edit{
 		Marks: w.Template.Marks, States: p.States, Snapshots: p.Stamping != nil, MinReadySeconds: p.MinReadySeconds,
+		SetsPartition: p.SetsPartition,
 	}
 	if p.Stamping != nil {
 		var err error

@@ -60,11 +60,6 @@ func (p *builder) findFault(trial *configrev.Trial) (string, *configrev.Evidence
 			return fault, &pod.Evidence
 		}
 	}
-	for _, pod := range p.oldPodsOnTrial(trial) {
-		if fault := p.faultOf(pod); fault != "" {
-			return fault, &pod.Evidence
-		}
-	}
 	// An abort removes a Rollout's new pods, so it is believed unless one of them never ran.
 	if p.Status.Aborted && !slices.ContainsFunc(pods, func(pod api.PodStatus) bool { return !pod.HasRun }) {
 		return faultDeadline, nil

@@ -226,8 +226,13 @@ func (f *Facts) podBlocksEvent(pod api.PodStatus) event.Event {
 }
 
 func (f *Facts) podDeletedEvent(pod api.PodStatus) event.Event {
-	return event.New(f.Workload, event.PodDeleted, "Deleted pod %s, which was failing on config that its replacement "+
-		"does not get, and would not have been replaced.", pod.Name).Once(string(pod.UID))
+	return event.New(f.Workload, event.PodDeleted, "Deleted pod %s, which was failing, blocked an undo or a trial, "+
+		"and would not have been replaced.", pod.Name).Once(string(pod.UID))
+}
+
+func (f *Facts) partitionSetEvent(stuck api.PodStatus) event.Event {
+	return event.New(f.Workload, event.PartitionSet, "Set spec.updateStrategy.rollingUpdate.partition to its default, 0. "+
+		"Without it, the failing pod %s would be made again from the earlier template.", stuck.Name)
 }
 
 func (f *Facts) replacementMissedEvent(pod api.PodStatus, deleted *configrev.DeletedPod) event.Event {

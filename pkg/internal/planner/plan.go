@@ -34,6 +34,8 @@ type Plan struct {
 	States   format.States
 	// MinReadySeconds is what the same write raises spec.minReadySeconds to, or leaves it raised at.
 	MinReadySeconds int32
+	// SetsPartition has the same write give a StatefulSet the partition 0.
+	SetsPartition bool
 	// Done events tell of that write.
 	Done []event.Event
 	// Undos say who took the workload back, where no restore does.
@@ -42,7 +44,7 @@ type Plan struct {
 	Restores []Restore
 	// CheckPod is the one pod that should exist for a check, or nil.
 	CheckPod *CheckPod
-	// Deletes are pods that fail on config which their replacements do not get.
+	// Deletes are failing pods that block an undo or a trial.
 	Deletes []Delete
 	// Requeue asks for another pass after this long.
 	Requeue time.Duration

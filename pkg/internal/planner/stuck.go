@@ -1,10 +1,10 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
-	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/source"
@@ -43,59 +43,56 @@ func (p *builder) handleStuckPods() (name string) {
 	p.lookedForStuckPods = true
 	guarded := p.Policy.Guarded()
 	allowed := p.Config.DeleteStuckPods || (guarded && p.Config.DeleteFailingPods)
-	for _, pod := range p.podStatuses() {
+	pods := p.podStatuses()
+	for _, pod := range pods {
 		switch {
 		case pod.Current || pod.Ready:
 		case !allowed || pod.NodeSilent(p.Now) || (!p.isOfTemplateLeft(pod.Stamps.Stamp) && !p.holdsUpTrial(pod)):
 			name = pod.Name
 			p.standing(p.podBlocksEvent(pod))
-		// A pod that is still within its time may be recovering data.
-		case p.Config.DeleteStuckPods || p.faultOf(pod) != "":
+		case !p.Config.DeleteStuckPods && p.faultOf(pod) == "":
+			// A pod that is still within its time may be recovering data.
+		case p.Status.RemakesOldPods && slices.ContainsFunc(pods, func(other api.PodStatus) bool { return hasHigherOrdinal(other, pod) }):
+			p.setPartition(pod)
+		default:
 			p.deletePod(pod)
 		}
 	}
 	return name
 }
 
+func hasHigherOrdinal(a, b api.PodStatus) bool {
+	return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name)) > 0
+}
+
+// setPartition makes sure that a stuck pod's replacement gets the present template. Otherwise it would fail in the same
+// way, and be deleted again for ever.
+func (p *builder) setPartition(stuck api.PodStatus) {
+	if !p.SetsPartition {
+		p.SetsPartition, p.Done = true, append(p.Done, p.partitionSetEvent(stuck))
+	}
+}
+
 // holdsUpTrial reports whether an unready pod of an earlier template must go for a trial to get a pod at all. That is so
-// if it crashed on the new content and somebody then restarted the StatefulSet, if it has read the source itself, or if
-// the trial is the hoped-for cure.
+// if the trial is the hoped-for cure, if the pod crashed on the new content and somebody then restarted the StatefulSet,
+// or if it may have read the source itself.
 //
-// A StatefulSet may make a deleted pod again from the earlier template. So in the last two cases a pod that is newer than
-// the content stays, or it would be deleted again and again.
+// Such a pod is no evidence against the content. Until the kubelet refreshes its files, it may go on crashing on the
+// very edit that this one corrects.
 func (p *builder) holdsUpTrial(pod api.PodStatus) bool {
-	trial := p.status.Trial
+	isCure := p.status.Trial != nil && p.status.Trial.Blameless
 	return p.Policy.Guarded() && slices.ContainsFunc(p.decisions, func(d *decision) bool {
-		switch {
-		case !d.isUnproven() || d.runs == d.record.Proven:
-			return false
-		case pod.Stamps.Stamp(d.Ref) == d.runs:
-			return true
-		case trial != nil && trial.Blameless:
-			return !pod.Born.Time.After(trial.StartedAt.Time)
-		}
-		return p.mayFailOnSource(pod, d) && !pod.Born.Time.After(d.Since.Time)
+		return d.isUnproven() && d.runs != d.record.Proven &&
+			(isCure || pod.Stamps.Stamp(d.Ref) == d.runs || p.mayFailOnSource(pod, d))
 	})
 }
 
 // mayFailOnSource reports whether a pod reads a source itself, may have its present content, and was well before.
 func (p *builder) mayFailOnSource(pod api.PodStatus, d *decision) bool {
-	return d.Mounted && pod.SnapshotOf(d.Ref) == "" && pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew)) &&
-		!p.isOnBadNode(pod) && !slices.Contains(p.status.FailingPods, pod.Name)
-}
-
-// oldPodsOnTrial returns the pods of earlier templates that have read nothing but the content on trial. If one of them
-// crashes, the StatefulSet makes no new pod, so it is all the evidence there is. A pod that is older than the content
-// shows nothing: until the kubelet refreshes its files, it may go on crashing on the edit that this one corrects.
-func (p *builder) oldPodsOnTrial(trial *configrev.Trial) []api.PodStatus {
-	if !p.Status.Ordered || trial.Cause == configrev.CauseRelease {
-		return nil
-	}
-	return slices.DeleteFunc(p.podStatuses(), func(pod api.PodStatus) bool {
-		return pod.Current || !slices.ContainsFunc(p.decisions, func(d *decision) bool {
-			return d.isUnproven() && d.DiffFromRunning.Same() && p.mayFailOnSource(pod, d) && pod.Born.Time.After(d.Since.Time)
-		})
-	})
+	came := d.Since.Time.Add(-clockSkew)
+	unreadyBefore := !pod.Crashed && !pod.MissesKey && latest(pod.ReadySince, pod.LastStart).Before(came)
+	return d.Mounted && pod.SnapshotOf(d.Ref) == "" && pod.MayHaveRead(d.Ref, came) &&
+		!unreadyBefore && !p.isOnBadNode(pod) && !slices.Contains(p.status.FailingPods, pod.Name)
 }
 
 // noteFailingPods keeps FailingPods. Like FailingSince, it is stored ahead of any edit.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
@@ -406,23 +407,43 @@ func TestAStuckPodOfAnEarlierTemplate(t *testing.T) {
 			p.Current, p.Stamps, p.Snapshots = false, workload.Marks{key: stamp}, map[string]string{key: stamp}
 		}
 	}
-	older := func(p *api.PodStatus) { p.Born = at(5) }
 	cure := func(x *scene) { x.Stored.Trial.Blameless = true }
+	refreshed := func(p *api.PodStatus) {
+		spec := corev1.PodSpec{
+			Containers: []corev1.Container{{VolumeMounts: []corev1.VolumeMount{{Name: "config"}}}},
+			Volumes:    []corev1.Volume{{Name: "config"}},
+		}
+		spec.Volumes[0].ConfigMap = &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: app.Name}}
+		*p = api.PodStatusOf(&corev1.Pod{Spec: spec})
+		p.Reported, p.HasRun, p.Started, p.LastStart = true, true, true, at(1).Time
+	}
+	unreadySince := func(second int) step {
+		return running(1, refreshed, func(p *api.PodStatus) { p.ReadySince = at(second).Time }, holding(""))
+	}
+	noPartition := func(x *scene) { x.Status.RemakesOldPods = true }
+	overdue := func(x *scene) { x.Workload.Settings.Deadline = time.Second }
 	for name, c := range map[string]struct {
-		steps   []step
-		deletes int
-		fails   bool
+		steps         []step
+		deletes       int
+		setsPartition bool
 	}{
-		"a restart came in the trial":          {[]step{running(60, crashed, holding(b))}, 1, false},
-		"it was made on the new content":       {[]step{running(60, crashed, holding(""))}, 0, true},
-		"it may still have the content before": {[]step{running(60, crashed, holding(""), older)}, 1, false},
-		"it has not started since":             {[]step{running(5, crashed, holding(""))}, 0, false},
-		"it mounts the proven content":         {[]step{running(60, crashed, holding(a), older)}, 0, false},
-		"the trial may cure it":                {[]step{running(60, crashed, holding(a), older), cure}, 1, false},
-		"it came back on the old template":     {[]step{running(60, crashed, holding(a)), cure}, 0, false},
+		"a restart came in the trial":        {[]step{running(60, crashed, holding(b))}, 1, false},
+		"it has started on the source":       {[]step{running(60, crashed, holding(""))}, 1, false},
+		"it has not started since":           {[]step{running(5, crashed, holding(""))}, 0, false},
+		"it mounts the proven content":       {[]step{running(60, crashed, holding(a))}, 0, false},
+		"the trial may cure it":              {[]step{running(60, crashed, holding(a)), cure}, 1, false},
+		"it has been unready since the edit": {[]step{unreadySince(60), overdue}, 1, false},
+		"it was unready before":              {[]step{unreadySince(2), overdue}, 0, false},
+		"it would come back on the old template": {
+			[]step{running(60, crashed, holding("")), running(5, holding("")), noPartition}, 0, true,
+		},
+		"it is the last, which never does": {
+			[]step{running(5, holding("")), running(60, crashed, holding("")), noPartition}, 1, false,
+		},
 	} {
-		if _, p := play(onTrial(append(c.steps, ordered)...)...); len(p.Deletes) != c.deletes || p.Failed != c.fails {
-			t.Errorf("%s: it deletes %d pods, and the trial has failed: %t", name, len(p.Deletes), p.Failed)
+		_, p := play(onTrial(append(c.steps, ordered)...)...)
+		if len(p.Deletes) != c.deletes || p.SetsPartition != c.setsPartition || p.Failed {
+			t.Errorf("%s: it deletes %d pods, sets the partition: %t, and fails: %t", name, len(p.Deletes), p.SetsPartition, p.Failed)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -23,6 +24,8 @@ type Edit struct {
 	Snapshots bool
 	// MinReadySeconds is what spec.minReadySeconds is to be raised to, where it may be. Zero gives it back the user's.
 	MinReadySeconds int32
+	// SetsPartition gives a StatefulSet that has no partition the one that Kubernetes gives by default.
+	SetsPartition bool
 	// Template replaces the pod template, apart from its marks. Only the
 	// plugin's undo sets it.
 	Template *corev1.PodTemplateSpec
@@ -95,6 +98,10 @@ func (w *Workload) operations(edit Edit) patch {
 	default:
 		p.change("/spec/template/metadata/labels", w.hasTemplateLabels, deliveryLabel(w.inherited), deliveryLabel(inherits))
 		p.change("/spec/template/metadata/annotations", w.hasTemplateAnnotations, w.Template.Marks, edit.Marks)
+	}
+	if edit.SetsPartition {
+		rolling := appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(0))}
+		p = append(p, operation{"add", "/spec/updateStrategy/rollingUpdate", encode(rolling)})
 	}
 	minReady := p.setMinReady(w, edit.MinReadySeconds)
 	p.change("/metadata/labels", w.hasLabels, labelsOf(w.States, w.minReady.label), labelsOf(edit.States, minReady))

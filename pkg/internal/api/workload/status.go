@@ -70,6 +70,9 @@ type Status struct {
 	Phased bool
 	// Ordered means that an unready pod blocks its own replacement.
 	Ordered bool
+	// RemakesOldPods means that during a rollout, any deleted pod but the last may be made again from the earlier template.
+	// A StatefulSet does that if its strategy names RollingUpdate and has no partition.
+	RemakesOldPods bool
 	// Replicas is how many pods are wanted, and Ready how many are ready.
 	Replicas, Ready int32
 	// Outage is what a roll costs if none of its new pods works.
@@ -119,7 +122,9 @@ func statefulSetStatus(set *appsv1.StatefulSet) Status {
 	switch strategy := set.Spec.UpdateStrategy; {
 	case strategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
 		s.Manual = "updated OnDelete"
-	case strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0:
+	case strategy.RollingUpdate == nil:
+		s.RemakesOldPods = strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType
+	case ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0:
 		s.Manual = "partitioned"
 	}
 	s.KeepsOldPods = s.Manual != "" && set.Status.UpdatedReplicas < set.Status.Replicas
