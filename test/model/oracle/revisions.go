@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -78,7 +79,7 @@ func (o *Oracle) checkDelete(v version, gone *Object) error {
 }
 
 // keeps reports whether an entry owns a version's revision, or has owners that stand for it: the source, the entry's
-// workload while it runs that version, and another of that workload's entries.
+// workload while it names no other version, and another of that workload's entries.
 func (o *Oracle) keeps(entry *Object, v version) bool {
 	revision := o.objects[v.revision()]
 	if owns(entry, revision) {
@@ -89,7 +90,7 @@ func (o *Oracle) keeps(entry *Object, v version) bool {
 		return false
 	}
 	w := o.byUID[controller.UID]
-	return owns(o.objects[v.source], revision) && owns(w, revision) && w.stamp(v.source) == v.name &&
+	return owns(o.objects[v.source], revision) && owns(w, revision) && cmp.Or(w.stamp(v.source), v.name) == v.name &&
 		len(o.all(func(e *Object) bool { return e.isEntry() && owns(w, e) && owns(e, revision) })) > 0
 }
 
