@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/test/harness"
 	"github.com/configrev/configrev/test/kubelet"
 )
@@ -30,7 +31,28 @@ func releaseScenes() scenes {
 			s.takesAGoodEdit(web, second)
 		}
 	}
+	// A release brings B, and the other source gets a bad edit before that has baked.
+	afterARelease := func(kind harness.SourceKind) func(*scene) {
+		return func(s *scene) {
+			other := s.Source(kind, s.name+"-other").With("other", "good").Create()
+			web := s.reader("web").Mounts(other).WithAnnotation(bakeKey, "1h").WithAnnotation("configrev.io/settle", "1h")
+			s.protect(web)
+			s.config.Edit(undoKey, "B")
+			web.SetImage("app:2")
+			s.waitRuns("good B", web.WaitRolledOut())
+			other.Edit("other", kubelet.Crash)
+			web.Restart()
+			web.WaitEvent("RollFailed", "Undoing it")
+			web.Annotate(bakeKey, "2s")
+			web.WaitConfigStatus("a quarantine, and a release that has passed", func(c v1alpha1.WorkloadConfig) bool {
+				return c.State == v1alpha1.StateQuarantined && c.Trial == nil && c.Trials[len(c.Trials)-1].Outcome == v1alpha1.OutcomePassed
+			})
+			s.replacePod(web, "good B")
+		}
+	}
 	return scenes{
+		"a bad ConfigMap in a release's bake":           afterARelease(harness.ConfigMap),
+		"a bad Secret in a release's bake":              afterARelease(harness.Secret),
 		"writes after an undo":                          afterAnUndo((*scene).protect),
 		"writes after an undo, created under the label": afterAnUndo((*scene).protectFromCreation),
 		"later readers restarted in a trial": func(s *scene) {

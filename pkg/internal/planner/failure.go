@@ -35,7 +35,7 @@ func (p *builder) failTrial(trial *configrev.Trial, unproven []*decision, fault 
 
 // suspects returns the sources that a failure is put down to.
 func (p *builder) suspects(trial *configrev.Trial, unproven []*decision) []*decision {
-	return configMapsFirst(slices.DeleteFunc(slices.Clone(unproven), func(d *decision) bool {
+	return configMapsFirst(slices.DeleteFunc(slices.Clone(changesIn(unproven)), func(d *decision) bool {
 		return trial.Blameless || d.record.baseline() == "" || d.record.baseline() == d.runs
 	}))
 }
@@ -158,7 +158,7 @@ func (s *Source) mayStartOn(r *api.Revision) bool {
 // and so does content that a person has asked for by name, or a new workload that is healthy.
 func (p *builder) leaveQuarantined(trial *configrev.Trial, unproven []*decision) bool {
 	back, older, haltedAt := map[*decision]string{}, map[*decision]string{}, ""
-	for _, d := range unproven {
+	for _, d := range changesIn(unproven) {
 		r, fallback := d.Revisions.Find(d.runs), d.Revisions.Fallback()
 		switch {
 		case r == nil || r.Quarantine == nil || (d.QuarantineEnded && r == d.revision()) || d.status == Due:

@@ -116,7 +116,8 @@ func (p *builder) matchTrial(unproven []*decision) {
 			// A release that the workload webhook did not see leaves the witness as it was.
 			same = p.causeOf(unproven) != configrev.CauseRelease
 		}
-		if (same || goingBack) && (!witnessed || trial.StartedAt.Time.Equal(began)) {
+		// What stays when the rest goes back may have an earlier witness than the trial's start.
+		if (same && (!witnessed || began.Equal(trial.StartedAt.Time))) || (goingBack && (!witnessed || !began.After(trial.StartedAt.Time))) {
 			return
 		}
 		p.endTrial(configrev.OutcomeSuperseded)
@@ -132,7 +133,7 @@ func (p *builder) matchTrial(unproven []*decision) {
 // failedOnOldSecretsToo reports whether the last trial was of these very Secrets, and going back did not help. They
 // were not quarantined then, so to blame them again would send the workload to and fro for ever.
 func (p *builder) failedOnOldSecretsToo(unproven []*decision) bool {
-	if len(p.status.Trials) == 0 || slices.ContainsFunc(unproven, func(d *decision) bool { return d.Kind != source.Secret }) {
+	if len(p.status.Trials) == 0 || slices.ContainsFunc(changesIn(unproven), func(d *decision) bool { return d.Kind != source.Secret }) {
 		return false
 	}
 	last := p.status.Trials[len(p.status.Trials)-1]
@@ -149,6 +150,8 @@ func (p *builder) causeOf(unproven []*decision) configrev.TrialCause {
 	switch {
 	case !edited && !slices.ContainsFunc(p.decisions, func(d *decision) bool { return d.record.Proven != "" }):
 		return configrev.CauseCreation
+	case len(changesIn(unproven)) < len(unproven):
+		return configrev.CauseChange
 	case has(format.Released) || p.specChangedSinceProven(unproven):
 		return configrev.CauseRelease
 	case !edited:
@@ -157,6 +160,17 @@ func (p *builder) causeOf(unproven []*decision) configrev.TrialCause {
 		return configrev.CauseRequest
 	}
 	return configrev.CauseChange
+}
+
+// changesIn returns the sources that a trial is about. If one changes while a release is still on trial, it is that one:
+// the release began on its proven content, so going back to that undoes nothing of the release. What came with the
+// release gets its own trial again afterwards.
+func changesIn(unproven []*decision) []*decision {
+	later := slices.DeleteFunc(slices.Clone(unproven), func(d *decision) bool { return d.next.Phase != format.Rolled || d.record.Proven == "" })
+	if len(later) > 0 && slices.ContainsFunc(unproven, func(d *decision) bool { return d.next.Phase == format.Released }) {
+		return later
+	}
+	return unproven
 }
 
 // specChangedSinceProven finds a release that the workload webhook did not see, and so left no witness of.
