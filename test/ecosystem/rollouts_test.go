@@ -204,6 +204,8 @@ func TestRolloutsAntiAffinityIsUndoneOnFailure(t *testing.T) {
 		r.promote("red", "blue")
 		h.Barrier()
 
+		// The crashing pod has no probe, so it is ready for a moment. With no bake, that could pass its trial.
+		r.Annotate("configrev.io/bake", "1m")
 		r.apply(kubelet.Crash, "app:1")
 		r.WaitEvent("Rolled", "Rolled back")
 		if !s.snapshots {
