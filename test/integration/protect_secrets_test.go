@@ -1,11 +1,13 @@
 package integration
 
 import (
+	"bytes"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
 	"math/big"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/configrev/configrev/test/harness"
 	"github.com/configrev/configrev/test/kubelet"
+	"github.com/configrev/configrev/test/proxy"
 )
 
 // login describes a Secret whose password is "old".
@@ -147,4 +150,25 @@ func TestProtectSecretsAndCombinations(t *testing.T) {
 			}, a, b, c)
 		},
 	})
+}
+
+// Only the ConfigStatus says that a Secret has failed. If the undo came first, the next pass would try the Secret again.
+func TestProtectRecordsAFailureBeforeItsUndo(t *testing.T) {
+	t.Parallel()
+	playScenes(t, scenes{"a write that fails for a while": func(s *scene) {
+		login := s.login().Create()
+		web := s.workload(harness.Deployment, "web").Mounts(login).WithAnnotation(maxRestartsKey, never)
+		s.protect(web)
+		login.Edit("password", kubelet.Crash)
+		s.waitPod(web, kubelet.Crash, 3)
+		var failures atomic.Int32
+		pruneFail(s.H, http.StatusInternalServerError, func(r proxy.Request) bool {
+			return r.Resource == "configstatuses" && bytes.Contains(r.Body, []byte("takenBackTo")) && failures.Add(1) <= 3
+		})
+		web.Annotate(maxRestartsKey, "3")
+		s.waitTakenBack("old", web)
+		s.waitQuarantined(web)
+		s.Must(rollSame("the failed writes were repeated", failures.Load() > 3, true))
+		web.ExpectTemplateChanges(2)
+	}})
 }

@@ -74,9 +74,10 @@ func (r *Executor) write(
 	if leads {
 		storeErr = r.storeProofs(ctx, w, p)
 	}
-	// A roll without that record could not be taken back. Taking one back needs no record, and must not wait for a quota.
-	takesBack := p.Stamping != nil && p.Stamping.Cause == planner.CauseFailure
-	if errors.Is(storeErr, queue.ErrStale) || (storeErr != nil && f.Policy.WatchesPods && !takesBack) {
+	// A roll without that record could not be taken back, and a Secret that was taken back without it would be tried again.
+	// But if the record is refused, as by a quota, no roll can follow, and the undo must not wait.
+	mayGoOn := p.Stamping != nil && p.Stamping.Cause == planner.CauseFailure && len(event.Refusal(w, "", storeErr)) > 0
+	if errors.Is(storeErr, queue.ErrStale) || (storeErr != nil && f.Policy.WatchesPods && !mayGoOn) {
 		return false, storeErr
 	}
 	if leads && storeErr == nil && f.Config.Checks {
