@@ -271,6 +271,19 @@ func TestProtectDeletesStuckPods(t *testing.T) {
 			b.WaitEvent("PodDeleted")
 			s.takesAGoodEdit(a, b)
 		},
+		"a release on top of such a pod": func(s *scene) {
+			a, db := s.reader("a"), s.workload(harness.StatefulSet, "db").Mounts(s.config).WithAnnotation(maxRestartsKey, never)
+			s.protect(a, db)
+			s.quarantine(a, db)
+			s.until(stopped)
+			s.DeletePod(db.Pods()[0])
+			s.waitPod(db, kubelet.Crash, 1)
+			s.until(restarted)
+			awaitWorkloadWebhook(pluginNew(s.H))
+			db.SetImage("app:2")
+			db.Annotate(maxRestartsKey, "3")
+			s.waitRuns("A", db)
+		},
 		"a pod whose files were refreshed": func(s *scene) {
 			a, b := s.reader("a"), s.reader("b")
 			s.protect(a, b)

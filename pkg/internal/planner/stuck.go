@@ -80,6 +80,10 @@ func (p *builder) setPartition(stuck api.PodStatus) {
 // Such a pod is no evidence against the content. Until the kubelet refreshes its files, it may go on crashing on the
 // very edit that this one corrects.
 func (p *builder) holdsUpTrial(pod api.PodStatus) bool {
+	if p.Policy.Guarded() && p.status.Trial != nil && p.distrustedIn(pod) != nil {
+		// It missed its snapshots, and a release came before it was deleted for that.
+		return true
+	}
 	isCure := p.status.Trial != nil && p.status.Trial.Blameless
 	return p.Policy.Guarded() && slices.ContainsFunc(p.decisions, func(d *decision) bool {
 		return d.isUnproven() && d.runs != d.record.Proven &&
