@@ -210,6 +210,15 @@ func TestProtectDeletesStuckPods(t *testing.T) {
 			s.takesAGoodEdit(w)
 		}
 	}
+	// missesItsSnapshot gives a workload a pod on quarantined content, by having it admitted while configrev is down.
+	missesItsSnapshot := func(s *scene, canary, w *harness.Workload) {
+		s.protect(canary, w)
+		s.quarantine(canary, w)
+		s.until(stopped)
+		s.DeletePod(w.Pods()[0])
+		s.waitPod(w, kubelet.Crash, 1)
+		s.until(restarted)
+	}
 	// Many charts name the strategy and nothing else, which leaves the StatefulSet without a partition.
 	withoutPartition := func(s *scene) *harness.Workload {
 		return s.workload(harness.StatefulSet, "db").Mounts(s.config).WithReplicas(3).WithChange(func(o runtime.Object) {
@@ -261,24 +270,14 @@ func TestProtectDeletesStuckPods(t *testing.T) {
 		},
 		"a pod admitted while configrev is down": func(s *scene) {
 			a, b := s.reader("a"), s.reader("b")
-			s.protect(a, b)
-			s.quarantine(a, b)
-			s.until(stopped)
-			s.DeletePod(b.Pods()[0])
-			s.waitPod(b, kubelet.Crash, 1)
-			s.until(restarted)
+			missesItsSnapshot(s, a, b)
 			s.waitRuns("A", b)
 			b.WaitEvent("PodDeleted")
 			s.takesAGoodEdit(a, b)
 		},
 		"a release on top of such a pod": func(s *scene) {
 			a, db := s.reader("a"), s.workload(harness.StatefulSet, "db").Mounts(s.config).WithAnnotation(maxRestartsKey, never)
-			s.protect(a, db)
-			s.quarantine(a, db)
-			s.until(stopped)
-			s.DeletePod(db.Pods()[0])
-			s.waitPod(db, kubelet.Crash, 1)
-			s.until(restarted)
+			missesItsSnapshot(s, a, db)
 			awaitWorkloadWebhook(pluginNew(s.H))
 			db.SetImage("app:2")
 			db.Annotate(maxRestartsKey, "3")

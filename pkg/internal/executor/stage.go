@@ -41,11 +41,15 @@ func (r *Executor) placeOf(key source.Key, state planner.SourceState, uid types.
 // If we decide to roll one reader, and another is scaled up before our next pass has seen that roll, the other may now
 // be first in the order, and would become a second canary. So the last look and the claim share one lock.
 func (r *Executor) takeTurns(f *planner.Facts, p *planner.Plan, last *Pass) bool {
+	if p.Stamping == nil {
+		last.turns = nil
+		return true
+	}
 	r.passes.mu.Lock()
 	defer r.passes.mu.Unlock()
 	var turns map[source.Ref]string
 	for _, s := range f.Sources {
-		if p.Stamping == nil || p.Stamping.Marks.Stamp(s.Ref) != s.Version || s.DiffFromRunning.Same() || s.Stage == 0 || s.WaitsFor != "" {
+		if p.Stamping.Marks.Stamp(s.Ref) != s.Version || s.DiffFromRunning.Same() || s.Stage == 0 || s.WaitsFor != "" {
 			continue
 		}
 		if _, waitsFor := r.stagesLocked(s.In(f.Workload.Namespace), s.SourceState).PlaceOf(f.Workload.UID); waitsFor != "" {
@@ -170,7 +174,8 @@ func (p Pass) StagesReleased(before Pass) []source.Ref {
 	for _, report := range []*planner.Report{p.Report, before.Report} {
 		for _, v := range cmp.Or(report, &planner.Report{}).Verdicts {
 			was, is := before.partIn(v.Source, v.SourceState), p.partIn(v.Source, v.SourceState)
-			// One that is on trial also holds up those that come before it. So may one that has had no pass.
+			// A reader on trial also holds up the readers before it, so leaving the trial releases them even if it still holds
+			// up later ones. Before its first pass, stagesLocked may have counted it as on trial.
 			changed := is != was || before.Report == nil
 			if v.Method == settings.StagedWhenShared && was.HoldsUp() && changed && is != planner.OnTrial {
 				released = append(released, v.Source)

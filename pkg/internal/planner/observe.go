@@ -61,7 +61,7 @@ func (p *builder) observe(s *Source) Observation {
 		return Absent
 	// Pods that waited for a required source start on it by themselves. But if the template asks for snapshots and has
 	// other stamps, they would mount this one live until the next roll, so then it counts as a change.
-	// So does one whose pods were pointed away from the source while it was optional.
+	// It also counts as one if the pods were pointed away from the source while it was optional, and so cannot see it.
 	case s.Runs == source.Absent && s.Required && !s.UsesSnapshot && (!p.wantsSnapshot(s) || !p.storesInLabels()):
 		return Appeared
 	case s.DiffFromRunning.Same() && moved:

@@ -73,19 +73,24 @@ func (p *builder) setPartition(stuck api.PodStatus) {
 	}
 }
 
-// holdsUpTrial reports whether an unready pod of an earlier template must go for a trial to get a pod at all. That is so
-// if the trial is the hoped-for cure, if the pod crashed on the new content and somebody then restarted the StatefulSet,
-// or if it may have read the source itself.
+// holdsUpTrial reports whether an unready pod of an earlier template must go for a trial to get a pod at all. That is so if:
+//   - it missed its snapshots and holds distrusted content, and a release came before it was deleted for that;
+//   - the workload was failing before, and the trial may cure it;
+//   - it crashed on the new content, and somebody then restarted the StatefulSet; or
+//   - it may have read the source itself.
 //
 // Such a pod is no evidence against the content. Until the kubelet refreshes its files, it may go on crashing on the
 // very edit that this one corrects.
 func (p *builder) holdsUpTrial(pod api.PodStatus) bool {
-	if p.Policy.Guarded() && p.status.Trial != nil && p.distrustedIn(pod) != nil {
-		// It missed its snapshots, and a release came before it was deleted for that.
+	if !p.Policy.Guarded() {
+		return false
+	}
+	trial := p.status.Trial
+	if trial != nil && p.distrustedIn(pod) != nil {
 		return true
 	}
-	isCure := p.status.Trial != nil && p.status.Trial.Blameless
-	return p.Policy.Guarded() && slices.ContainsFunc(p.decisions, func(d *decision) bool {
+	isCure := trial != nil && trial.Blameless
+	return slices.ContainsFunc(p.decisions, func(d *decision) bool {
 		return d.isUnproven() && d.runs != d.record.Proven &&
 			(isCure || pod.Stamps.Stamp(d.Ref) == d.runs || p.mayFailOnSource(pod, d))
 	})

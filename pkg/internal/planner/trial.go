@@ -116,7 +116,8 @@ func (p *builder) matchTrial(unproven []*decision) {
 			// A release that the workload webhook did not see leaves the witness as it was.
 			same = p.causeOf(unproven) != configrev.CauseRelease
 		}
-		// What stays when the rest goes back may have an earlier witness than the trial's start.
+		// If one source is rolled, then a second, and only the second is taken back, the first one's witness is older than
+		// the trial. That is no new template, so the trial goes on.
 		if (same && (!witnessed || began.Equal(trial.StartedAt.Time))) || (goingBack && (!witnessed || !began.After(trial.StartedAt.Time))) {
 			return
 		}
@@ -162,9 +163,9 @@ func (p *builder) causeOf(unproven []*decision) configrev.TrialCause {
 	return configrev.CauseChange
 }
 
-// changesIn returns the sources that a trial is about. If one changes while a release is still on trial, it is that one:
-// the release began on its proven content, so going back to that undoes nothing of the release. What came with the
-// release gets its own trial again afterwards.
+// changesIn returns the sources that a trial is about, which are usually all that are unproven. But if a release is still
+// on trial, and another source then changes, only that source counts. The release began on its proven content, so going
+// back to that undoes nothing of the release. What came with the release gets its own trial again afterwards.
 func changesIn(unproven []*decision) []*decision {
 	later := slices.DeleteFunc(slices.Clone(unproven), func(d *decision) bool { return d.next.Phase != format.Rolled || d.record.Proven == "" })
 	if len(later) > 0 && slices.ContainsFunc(unproven, func(d *decision) bool { return d.next.Phase == format.Released }) {
