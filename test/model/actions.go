@@ -1,13 +1,17 @@
 package model
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/configrev/configrev/test/harness"
 	"github.com/configrev/configrev/test/model/oracle"
 )
 
@@ -124,6 +128,23 @@ func (r *run) unlessGone(err error) {
 	}
 }
 
+// awaitDeletion waits until a deleted object is gone. If a dependent is replaced under its name while the API server
+// restarts, Kubernetes' garbage collector sees an update, and keeps the old UID in its graph. It then fails for ever to
+// release that dependent, and the owner keeps its finalizer. A new collector starts from what exists, so an object
+// that is really held up still fails the game.
+func (r *run) awaitDeletion(o *harness.Object) {
+	const collectorPatience = 20 * time.Second
+	err := wait.PollUntilContextTimeout(r.Ctx, 100*time.Millisecond, collectorPatience, true, func(context.Context) (bool, error) {
+		return !o.Exists(), nil
+	})
+	if err != nil {
+		r.T.Logf("%s still exists after %s, so the garbage collector is restarted", o.Ref(), collectorPatience)
+		r.Cluster.StopGarbageCollector()
+		r.Must(r.Cluster.StartGarbageCollector())
+		o.WaitGone()
+	}
+}
+
 // recreate makes again the first object that is deleted.
 func (p *planner) recreate() step {
 	if i := slices.IndexFunc(sources, func(s *source) bool { return p.deleted[s.id()] }); i >= 0 {
@@ -134,7 +155,7 @@ func (p *planner) recreate() step {
 		content := p.contents[s]
 		delete(p.deleted, s.id())
 		return p.about(s.id(), fmt.Sprintf("create with %v", content), func(r *run) {
-			s.in(r.user).WaitGone()
+			r.awaitDeletion(s.in(r.user).Object)
 			s.create(r.user, content)
 		})
 	}
@@ -142,7 +163,7 @@ func (p *planner) recreate() step {
 		w := workloads[i]
 		delete(p.deleted, w.id())
 		return p.about(w.id(), "create", func(r *run) {
-			w.in(r.user).WaitGone()
+			r.awaitDeletion(w.in(r.user).Object)
 			w.create(r.user)
 		})
 	}

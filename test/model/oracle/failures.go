@@ -31,9 +31,20 @@ func (o *Oracle) noteProgress(p *pair) {
 	if w.Failed && w.Observed {
 		p.progress.stoppedAt = o.now
 	}
-	if content, stamped := o.stamped(p, w); stamped && w.RolledOut && !p.wasHealthyOn(content) {
+	if content, stamped := o.stamped(p, w); stamped && !p.wasHealthyOn(content) && (w.RolledOut || o.hasOnlyReadyPods(p, w)) {
 		p.progress.healthyOn = append(p.progress.healthyOn, content)
 	}
+}
+
+// hasOnlyReadyPods reports whether a workload has the pods that it wants, all ready on its template's stamp. A trial
+// goes by the pods, and the workload's status can lag many seconds behind them after a restart of the API server.
+func (o *Oracle) hasOnlyReadyPods(p *pair, w *Object) bool {
+	if !w.undoesOnFailure() {
+		return false
+	}
+	pods := o.all(func(pod *Object) bool { return pod.Kind == "Pod" && pod.Labels["app"] == w.Name && pod.solid() })
+	return len(pods) >= max(int(w.Replicas), 1) &&
+		!slices.ContainsFunc(pods, func(pod *Object) bool { return !pod.Ready || pod.stamp(p.Source) != w.stamp(p.Source) })
 }
 
 func (p *pair) wasHealthyOn(content Content) bool {

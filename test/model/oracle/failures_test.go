@@ -49,6 +49,16 @@ func (s *story) due(rule func(*pair) error) {
 func TestOracleOnFailingRolls(t *testing.T) {
 	fail := func(s *story) { s.run(Others, canary, "b", rolling); s.run(Others, canary, "b", failed) }
 	undo := func(s *story) { fail(s); s.run(Others, canary, "a", healthy) }
+	// The canary's status says that it is rolling, whatever its pod says.
+	lags := func(value string, ready bool) func(*story) {
+		return func(s *story) {
+			s.run(Others, canary, "b", rolling)
+			pod := stampedAs(ID{"Pod", "canary-1"}, value)
+			pod.Labels, pod.Ready = map[string]string{"app": canary.Name}, ready
+			s.write(Others, pod, false)
+			s.run(Others, web, "b", rolling)
+		}
+	}
 	// Each story goes on from here: the canary and web are healthy on a, and the source has just gone to b.
 	for name, test := range map[string]struct {
 		story func(*story)
@@ -57,6 +67,9 @@ func TestOracleOnFailingRolls(t *testing.T) {
 		"one after the other":          {func(s *story) { s.run(Others, canary, "b", healthy); s.run(Others, web, "b", healthy) }, ""},
 		"the second goes first":        {func(s *story) { s.run(Others, web, "b", rolling) }, "out of turn"},
 		"the first is still rolling":   {func(s *story) { s.run(Others, canary, "b", rolling); s.run(Others, web, "b", rolling) }, "out of turn"},
+		"only its status lags":         {lags("b", true), ""},
+		"its new pod is not ready":     {lags("b", false), "out of turn"},
+		"its old pod is ready":         {lags("a", true), "out of turn"},
 		"the first has failed":         {func(s *story) { undo(s); s.run(Others, web, "b", rolling) }, "out of turn"},
 		"an unread key ends the halt":  {func(s *story) { undo(s); s.stage("b", "x"); s.run(Others, web, "bx", rolling) }, "out of turn"},
 		"the halt stands":              {func(s *story) { undo(s); s.stage("b", "x"); s.due(s.dueRoll); s.due(s.dueUndo) }, ""},
