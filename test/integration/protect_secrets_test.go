@@ -18,6 +18,7 @@ import (
 	certutil "k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
+	"github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/test/harness"
 	"github.com/configrev/configrev/test/kubelet"
 	"github.com/configrev/configrev/test/proxy"
@@ -72,7 +73,47 @@ func TestProtectSecretsAndCombinations(t *testing.T) {
 			s.T.Errorf("nothing was taken back, but why says:\n%s", why)
 		}
 	}
+	// released has a password reach a with a new image, and returns once b waits for that release.
+	released := func(s *scene, password, image string) (login *harness.Source, a, b *harness.Workload) {
+		login = s.login()
+		a, b = twoReaders(s, login)
+		s.protect(a.WithAnnotation("configrev.io/settle", "1h"), b)
+		login.Edit("password", password)
+		b.WaitEvent("RollDelayed")
+		a.SetImage(image)
+		a.Annotate("configrev.io/settle", "1s")
+		return login, a, b
+	}
+	// The canary never goes back, so nothing is quarantined, and b's new pod reads the wrong password.
+	healsByItself := func(image string) func(*scene) {
+		return func(s *scene) {
+			login, a, b := released(s, kubelet.Crash, image)
+			s.DeletePod(b.Pods()[0])
+			b.WaitEvent("PodDeleted")
+			s.waitRuns("old", b)
+			s.replacePod(b, "old")
+			b.ExpectTemplateChanges(0)
+			s.Must(rollSame("the pods", s.podsStarted(b), []string{"old", kubelet.Crash, "old", "old"}))
+			s.restartsOnce("new", func() {
+				login.Edit("password", "new")
+				a.SetImage("app:3")
+			}, b)
+		}
+	}
 	playScenes(t, scenes{
+		"a wrong password in a release": healsByItself("app:2"),
+		"the same, and a missing image": healsByItself(kubelet.MissingImage),
+		"a rotation in a release that fails": func(s *scene) {
+			s.crashWhen(func(run kubelet.Run) bool { return imageOf(run) == "app:2" })
+			_, a, b := released(s, "new", "app:2")
+			a.WaitEvent("RollFailed")
+			b.WaitConfigStatus("a halt", func(c v1alpha1.WorkloadConfig) bool { return c.State == "Halted" })
+			s.replacePod(b, "new")
+			// A restart is out of turn, and so gets the old password, which is revoked by now.
+			s.crashWhen(func(run kubelet.Run) bool { return contentRead(run) == "old" })
+			b.Restart()
+			s.waitProven("new", b)
+		},
 		"a wrong password": func(s *scene) {
 			login := s.login()
 			a, b := twoReaders(s, login)

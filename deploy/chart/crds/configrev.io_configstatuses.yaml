@@ -232,8 +232,8 @@ spec:
                 x-kubernetes-list-type: set
               failingPods:
                 description: |-
-                  FailingPods are a StatefulSet's pods that were failing on proven config. If
-                  one of them keeps a roll from starting, the new config is not blamed.
+                  FailingPods are the pods that were failing on proven config. Their failure
+                  is not put down to a later change.
                 items:
                   type: string
                 type: array

@@ -12,6 +12,8 @@ import (
 // decideSource looks up one source's transition, and carries it out on the plan.
 func (p *builder) decideSource(s *Source) *decision {
 	d := &decision{Source: s, runs: s.Runs, next: s.Stored, record: s.Record, divergence: s.Divergence}
+	stored := p.storedSource(s.Ref)
+	d.avoidsPresent = stored.NewPods != "" && stored.Present == s.Version
 	switch {
 	case s.Excluded != "":
 		d.setStatus(s.Excluded, whyExcluded(s))

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
+	"github.com/configrev/configrev/pkg/internal/api/source"
 	"github.com/configrev/configrev/pkg/internal/api/workload"
 )
 
@@ -45,6 +46,16 @@ func (s SyncStatus) Outlook() Outlook {
 func (d *decision) outlook() Outlook {
 	status, _ := d.shownStatus()
 	return status.Outlook()
+}
+
+// storedSource returns what the ConfigStatus said of a source before this pass, which is blank if it said nothing.
+func (f *Facts) storedSource(ref source.Ref) configrev.SourceStatus {
+	for _, stored := range cmp.Or(f.Stored, &configrev.WorkloadConfig{}).Sources {
+		if stored.Source == ref.String() {
+			return stored
+		}
+	}
+	return configrev.SourceStatus{}
 }
 
 func readyPods(s workload.Status) string { return fmt.Sprintf("%d/%d", s.Ready, s.Replicas) }
@@ -95,13 +106,9 @@ func (p *builder) sourceStatus(d *decision) configrev.SourceStatus {
 		Source: d.Ref.String(), State: string(state), Why: why, Runs: d.runs, Present: d.Version,
 		Proven: d.record.Proven, Initial: d.record.Initial, Replaces: d.record.Replaces, NewPods: p.newPodsGet(d),
 	}
-	if state == Unrecorded && p.Stored != nil {
+	if state == Unrecorded {
 		// Nothing is known of the source in this pass, and new pods must not get its present content for that.
-		for _, stored := range p.Stored.Sources {
-			if stored.Source == s.Source {
-				s.NewPods = stored.NewPods
-			}
-		}
+		s.NewPods = p.storedSource(d.Ref).NewPods
 	}
 	if d.Quarantined && (state == Held || state == Halted) {
 		s.State = configrev.StateQuarantined

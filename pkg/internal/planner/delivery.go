@@ -50,7 +50,7 @@ func (f *Facts) podWebhookSees() bool {
 
 // newPodsGet returns the version that the pod webhook gives a pod whose template names no snapshot, or "".
 func (f *Facts) newPodsGet(d *decision) string {
-	heldBack := d.gate != nil && (d.Quarantined || d.status == Invalid || d.status == Held)
+	heldBack := d.isSuspect() || (d.avoidsPresent && d.waitsLong())
 	if !f.podWebhookSees() || !f.mayHoldBack(d.Source) || (!f.wantsSnapshot(d.Source) && !heldBack) ||
 		d.record.Proven == source.Unknown {
 		return ""

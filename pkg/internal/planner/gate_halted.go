@@ -15,6 +15,9 @@ func checkHalted(f *Facts, s *Source) *objection {
 	switch {
 	case s.HaltedAt == "" || (!s.Quarantined && s.Method != settings.StagedWhenShared):
 		return nil
+	case !s.Quarantined && s.Kind == source.Secret && f.awaitsCure() && s.HaltedAt != f.Workload.String():
+		// It is down on the old credential, which may have been revoked.
+		return nil
 	case !s.Quarantined:
 		why := "the staged roll halted at " + s.HaltedAt + ", and stays so until a key that it reads changes"
 		return &objection{why: why, reason: event.RollSkipped}

@@ -226,8 +226,8 @@ func (f *Facts) podBlocksEvent(pod api.PodStatus) event.Event {
 }
 
 func (f *Facts) podDeletedEvent(pod api.PodStatus) event.Event {
-	return event.New(f.Workload, event.PodDeleted, "Deleted pod %s, which was failing, blocked an undo or a trial, "+
-		"and would not have been replaced.", pod.Name).Once(string(pod.UID))
+	return event.New(f.Workload, event.PodDeleted, "Deleted pod %s, which was failing, had other config than a new one "+
+		"gets, and would not have been replaced.", pod.Name).Once(string(pod.UID))
 }
 
 func (f *Facts) partitionSetEvent(stuck api.PodStatus) event.Event {

@@ -93,6 +93,8 @@ type decision struct {
 	// shown replaces the status for users where the pods contradict it.
 	shown    SyncStatus
 	shownWhy string
+	// avoidsPresent means that new pods are kept from the present content for as long as its roll waits.
+	avoidsPresent bool
 	// noCanary means that its trial can say nothing about the content, so that no other reader waits for it.
 	noCanary bool
 	// cause is set if a roll is wanted, and gate if one keeps it back. exposedPod is the pod behind a CauseLateStart.
@@ -116,6 +118,11 @@ func (d *decision) shownStatus() (SyncStatus, string) {
 
 func (d *decision) waitsLong() bool {
 	return d.gate != nil && (d.gate.class == delays || d.gate.class == distrusts)
+}
+
+// isSuspect reports whether the present content is invalid, quarantined, or has failed this workload's own trial.
+func (d *decision) isSuspect() bool {
+	return d.gate != nil && (d.Quarantined || d.status == Invalid || d.status == Held)
 }
 
 func (d *decision) isStoppedBy(status SyncStatus) bool {

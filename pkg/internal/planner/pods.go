@@ -1,18 +1,15 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
-	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/source"
 )
 
-// This file looks at the pods of a guarded workload outside a trial: whether it is failing on what it has proven, and
-// whether a failing pod would be cured by being replaced.
+// This file looks at the pods of a guarded workload outside a trial, and notes which fail on what it has proven.
 
 // steadyTime is how long a container that has crashed must run again before its pod counts as healthy. Without a probe,
 // a pod in a crash loop is ready for a moment at each start.
@@ -48,6 +45,7 @@ func (p *builder) followPods(runsUnproven bool) {
 	p.noteFailingPods(onProven)
 	p.noteFailing(onProven || (trial != nil && trial.Cause == configrev.CauseCreation))
 	if trial == nil || trial.TakenBackTo != nil {
+		p.avoidFailedContent()
 		p.replaceFailingPod()
 	}
 }
@@ -90,6 +88,23 @@ func (p *builder) noteFailingNodes(mayAdd bool) {
 	p.status.FailingNodes = nodes[:min(len(nodes), mostFailing)]
 }
 
+// noteFailingPods keeps FailingPods. Like FailingSince, it is stored ahead of any edit.
+func (p *builder) noteFailingPods(mayAdd bool) {
+	var names []string
+	for _, pod := range p.podStatuses() {
+		if (slices.Contains(p.status.FailingPods, pod.Name) && !p.isSteady(pod)) || (mayAdd && p.isDown(pod)) {
+			names = append(names, pod.Name)
+		}
+	}
+	slices.Sort(names)
+	p.status.FailingPods = names[:min(len(names), mostFailing)]
+}
+
+// failedBefore reports whether a pod's failure says nothing about new content.
+func (p *builder) failedBefore(pod api.PodStatus) bool {
+	return p.isOnBadNode(pod) || slices.Contains(p.status.FailingPods, pod.Name)
+}
+
 // showFailingPod keeps a workload from looking well while its pods say otherwise.
 func (p *builder) showFailingPod() {
 	pods := p.reportingPods()
@@ -112,76 +127,4 @@ func (p *builder) mayHoldOtherContent(pod api.PodStatus) bool {
 		return d.decided() && d.Mounted && pod.SnapshotOf(d.Ref) == "" && d.Version != source.Absent &&
 			!d.DiffFromRunning.Same() && d.Version != d.record.Proven
 	})
-}
-
-// distrustedIn returns a source of which a pod holds quarantined or invalid content that its workload has not proven.
-func (p *builder) distrustedIn(pod api.PodStatus) *decision {
-	for _, d := range p.decisions {
-		holds := cmp.Or(pod.SnapshotOf(d.Ref), d.Version)
-		r := d.Revisions.Find(holds)
-		if !d.decided() || !p.mayHoldBack(d.Source) || r == nil || holds == d.runs || holds == d.record.Proven {
-			continue
-		}
-		if pod.SnapshotOf(d.Ref) == "" && !pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew)) {
-			continue
-		}
-		// A Secret whose roll has merely halted stays live.
-		keptBack := d.gate != nil && d.gate.class == distrusts && (d.Kind == source.ConfigMap || d.status != Halted)
-		if r.Quarantine != nil && (holds != d.Version || d.gate != nil) || (holds == d.Version && keptBack) {
-			return d
-		}
-	}
-	return nil
-}
-
-// replaceFailingPod deletes a pod that fails on distrusted content, if its replacement gets proven content. That heals
-// a pod that was admitted while configrev was down, and one from before the label whose files were refreshed.
-func (p *builder) replaceFailingPod() {
-	pods := slices.DeleteFunc(p.podStatuses(), func(pod api.PodStatus) bool { return !pod.Current && !pod.Direct })
-	if last := p.status.DeletedPod; last != nil {
-		replacements := slices.DeleteFunc(slices.Clone(pods), func(pod api.PodStatus) bool {
-			return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time)
-		})
-		// Only the newest shows whether the pod webhook answers now.
-		slices.SortFunc(replacements, func(a, b api.PodStatus) int { return b.Born.Time.Compare(a.Born.Time) })
-		isThere := slices.ContainsFunc(pods, func(pod api.PodStatus) bool { return string(pod.UID) == last.UID })
-		switch {
-		case isThere:
-		case len(replacements) > 0 && p.distrustedIn(replacements[0]) != nil:
-			p.standing(p.replacementMissedEvent(replacements[0], last))
-			return
-		case len(replacements) == 0 && !p.Status.Healthy:
-			return
-		}
-		p.status.DeletedPod = nil
-	}
-	for _, pod := range pods {
-		d := p.distrustedIn(pod)
-		if d == nil || p.faultOf(pod) == "" || p.Stamping != nil || len(p.Deletes) > 0 || len(p.with(Due)) > 0 {
-			continue
-		}
-		switch reads := p.nextPodReads(d); {
-		case reads == d.Version && p.mayTakeBack(d) && !p.isDeclared(d.Source):
-			// No webhook will give its replacement a snapshot, so the template must name one.
-			p.sendTo(map[*decision]string{d: d.record.baseline()}, format.Settled, CauseFailure)
-		case reads != d.record.baseline():
-		case !p.Config.DeleteFailingPods:
-			p.standing(p.podBlocksEvent(pod))
-		case p.deletePod(pod):
-			p.status.DeletedPod = &configrev.DeletedPod{Name: pod.Name, UID: string(pod.UID), At: *seconds(p.Now)}
-		}
-	}
-}
-
-// deletePod plans a deletion, unless it is too early for one. If the workload's controller had not seen its template, or
-// a source were not back yet, the replacement would start on the failed config again. Pods go one at a time.
-func (p *builder) deletePod(pod api.PodStatus) bool {
-	terminating := func(pod api.PodStatus) bool { return pod.Terminating && !pod.NodeSilent(p.Now) }
-	if !p.Status.Observed || len(p.Restores)+len(p.Deletes) > 0 || p.Stamping != nil ||
-		slices.ContainsFunc(p.allPodStatuses(), terminating) {
-		p.WatchesPods = true
-		return false
-	}
-	p.Deletes = append(p.Deletes, Delete{pod.Meta, p.podDeletedEvent(pod)})
-	return true
 }

@@ -101,20 +101,7 @@ func (p *builder) mayFailOnSource(pod api.PodStatus, d *decision) bool {
 	came := d.Since.Time.Add(-clockSkew)
 	unreadyBefore := !pod.Crashed && !pod.MissesKey && latest(pod.ReadySince, pod.LastStart).Before(came)
 	return d.Mounted && pod.SnapshotOf(d.Ref) == "" && pod.MayHaveRead(d.Ref, came) &&
-		!unreadyBefore && !p.isOnBadNode(pod) && !slices.Contains(p.status.FailingPods, pod.Name)
-}
-
-// noteFailingPods keeps FailingPods. Like FailingSince, it is stored ahead of any edit.
-func (p *builder) noteFailingPods(mayAdd bool) {
-	var names []string
-	for _, pod := range p.podStatuses() {
-		failedBefore := slices.Contains(p.status.FailingPods, pod.Name) && !p.isSteady(pod)
-		if p.Status.Ordered && (failedBefore || (mayAdd && p.isDown(pod))) {
-			names = append(names, pod.Name)
-		}
-	}
-	slices.Sort(names)
-	p.status.FailingPods = names[:min(len(names), mostFailing)]
+		!unreadyBefore && !p.failedBefore(pod)
 }
 
 // isOfTemplateLeft reports whether a pod with these stamps has config that the workload has given up, so that its

@@ -292,7 +292,8 @@ func TestOnlyAPodThatMayHaveReadBadContentIsDeleted(t *testing.T) {
 		m := passes{quarantine: &api.Quarantine{}, steps: []step{live, rolled(a), provenA, holds(b, 50), func(x *scene) {
 			x.Config.PodWebhook, x.Config.Protect, x.Config.DeleteFailingPods = true, true, true
 		}, running(started, unready)}}
-		if p := m.after(900); len(p.Deletes) != want {
+		m.after(900)
+		if p := m.after(1); len(p.Deletes) != want {
 			t.Errorf("started at second %d: %d pods are deleted, want %d", started, len(p.Deletes), want)
 		}
 	}

@@ -93,8 +93,8 @@ type WorkloadConfig struct {
 	// +listType=set
 	FailingNodes []string `json:"failingNodes,omitempty"`
 
-	// FailingPods are a StatefulSet's pods that were failing on proven config. If
-	// one of them keeps a roll from starting, the new config is not blamed.
+	// FailingPods are the pods that were failing on proven config. Their failure
+	// is not put down to a later change.
 	//
 	// +optional
 	// +listType=set
