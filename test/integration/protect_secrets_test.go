@@ -143,6 +143,21 @@ func TestProtectSecretsAndCombinations(t *testing.T) {
 			s.waitRuns("new", a, b)
 			s.expectNoEvents("Undone")
 		},
+		"an immutable Secret is made again": func(s *scene) {
+			login := s.login().WithImmutable()
+			a, b := twoReaders(s, login)
+			onOneNode := func(t *corev1.PodTemplateSpec) { t.Spec.NodeName = kubelet.Nodes[0] }
+			s.protect(a.WithTemplate(onOneNode), b.WithTemplate(onOneNode))
+			replace := func(password string) {
+				login.Delete()
+				login.With("password", password).Create()
+			}
+			replace(kubelet.Crash)
+			s.waitTakenBack("old", a)
+			s.waitQuarantined(a, b)
+			s.restartsOnce("new", func() { replace("new") }, a, b)
+			s.expectNoEvents("ContentCached")
+		},
 		"a renewed certificate": func(s *scene) {
 			oldCertificate, oldKey := s.keyPair(95)
 			certificate, key := s.keyPair(0)

@@ -63,7 +63,7 @@ func (r *Executor) gatherProven(ctx context.Context, f *planner.Facts, s *planne
 		}
 		s.Unfit[version] = len(added) > 0
 	}
-	mayBeHeld := s.Rewindable || s.FallbackDiffers || (baseline != "" && !s.BaselineFromPresent.Same())
+	mayBeHeld := s.Rewindable || s.Replaced || s.FallbackDiffers || (baseline != "" && !s.BaselineFromPresent.Same())
 	if s.Kind == source.Secret && f.Policy.Guarded() && mayBeHeld {
 		proven := cmp.Or(s.Revisions.Find(baseline), s.Revisions.Fallback(), &api.Revision{})
 		if s.MustStayLive = proven.Proof.IsExpiring(r.clock.Now()); !s.MustStayLive {

@@ -38,9 +38,10 @@ func (f *Facts) canRun(s *Source, version string) bool {
 	return s.Revisions.Find(version) != nil || (version == source.Absent && !s.Required && f.mayHoldBack(s))
 }
 
-// needsSnapshot reports whether a template that is stamped with a version must name its snapshot.
+// needsSnapshot reports whether a template that is stamped with a version must name its snapshot. Where an
+// immutable source was made again, a kubelet may go on serving the old content, and a trial would prove the new one unread.
 func (f *Facts) needsSnapshot(s *Source, version string) bool {
-	return f.wantsSnapshot(s) || (f.mayHoldBack(s) && version != s.Version)
+	return f.wantsSnapshot(s) || (f.mayHoldBack(s) && (version != s.Version || s.Replaced))
 }
 
 // podWebhookSees reports whether the workload's pods can be given snapshots that their template does not name.

@@ -51,7 +51,7 @@ func (t ManualRoll) plan(p *builder) error {
 		return fmt.Errorf("%s does not read %s", w, t.Source)
 	}
 	d := p.decisions[i]
-	switch lacksSnapshot := d.SnapshotLost || (p.wantsSnapshot(d.Source) && !d.UsesSnapshot); {
+	switch lacksSnapshot := d.SnapshotLost || (p.needsSnapshot(d.Source, d.Version) && !d.UsesSnapshot); {
 	case !d.decided() || d.status == Missing || d.status == Restoring || d.status == InPlace:
 		return fmt.Errorf("%s cannot be rolled for %s: %s", w, d.Ref, d.why)
 	case len(p.Restores) > 0:
