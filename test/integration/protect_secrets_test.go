@@ -103,6 +103,37 @@ func TestProtectSecretsAndCombinations(t *testing.T) {
 	playScenes(t, scenes{
 		"a wrong password in a release": healsByItself("app:2"),
 		"the same, and a missing image": healsByItself(kubelet.MissingImage),
+		"the old pods of such a release": func(s *scene) {
+			login, a, _ := released(s, kubelet.Crash, "app:2")
+			a.WaitEvent("RollFailed")
+			isOld := func(pod harness.Pod) bool { return pod.Started && imageOf(pod.Run) != "app:2" }
+			pods := s.livePods(a)
+			s.DeletePod(pods[slices.IndexFunc(pods, isOld)])
+			a.WaitEvent("PodDeleted")
+			s.Eventually(func() error {
+				return rollSame("an old pod is ready again", slices.ContainsFunc(s.livePods(a), func(pod harness.Pod) bool {
+					return isOld(pod) && pod.Ready() && contentRead(pod.Run) == "old"
+				}), true)
+			})
+			a.ExpectTemplateChanges(1)
+			login.Edit("password", "new")
+			s.waitProven("new", a)
+			s.Must(rollSame("the pods that configrev deleted", s.podsDeleted(a), 1))
+		},
+		"a StatefulSet behind such a release": func(s *scene) {
+			login := s.login().Apply()
+			a, db := s.workload(harness.Deployment, "a").Mounts(login), s.workload(harness.StatefulSet, "db").Mounts(login).WithReplicas(3)
+			s.protect(a.WithAnnotation("configrev.io/settle", "1h"), db)
+			login.Edit("password", kubelet.Crash)
+			db.WaitEvent("RollDelayed")
+			a.SetImage("app:2")
+			for _, ordinal := range []string{"-2", "-1", "-0"} {
+				s.Must(s.Cluster.Kubelet.RestartContainer(s.Namespace, db.Name+ordinal))
+			}
+			s.Eventually(func() error { return rollSame("the pods that configrev deleted", s.podsDeleted(db), 3) })
+			s.waitRuns("old", db)
+			db.ExpectTemplateChanges(0)
+		},
 		"a rotation in a release that fails": func(s *scene) {
 			s.crashWhen(func(run kubelet.Run) bool { return imageOf(run) == "app:2" })
 			_, a, b := released(s, "new", "app:2")

@@ -275,6 +275,14 @@ spec:
                         NewPods is the version whose snapshot a new pod is given at admission, if
                         its template names none. Without it, such a pod reads the source itself.
                       type: string
+                    podsFailedOn:
+                      description: |-
+                        PodsFailedOn is set once a pod has read the present version from the source
+                        itself, before its template was rolled for it, and has failed.
+                      enum:
+                      - Present
+                      - Both
+                      type: string
                     present:
                       description: Present is the version that the source holds.
                       type: string
@@ -404,6 +412,34 @@ spec:
                       been healthy, and none has failed.
                     format: date-time
                     type: string
+                  lastExit:
+                    description: LastExit is about a container that has exited, while
+                      that has not failed the trial.
+                    properties:
+                      container:
+                        type: string
+                      exitCode:
+                        description: ExitCode is that of the container's last run,
+                          if one has ended.
+                        format: int32
+                        type: integer
+                      message:
+                        description: |-
+                          Message is the end of the container's termination message. It may quote
+                          config, so it is in no event, log or notification.
+                        type: string
+                      pod:
+                        type: string
+                      reason:
+                        description: Reason is the kubelet's, such as OOMKilled or
+                          CreateContainerConfigError.
+                        type: string
+                      restarts:
+                        format: int32
+                        type: integer
+                    required:
+                    - pod
+                    type: object
                   outcome:
                     description: TrialOutcome is how a trial has ended.
                     type: string
@@ -532,6 +568,34 @@ spec:
                         been healthy, and none has failed.
                       format: date-time
                       type: string
+                    lastExit:
+                      description: LastExit is about a container that has exited,
+                        while that has not failed the trial.
+                      properties:
+                        container:
+                          type: string
+                        exitCode:
+                          description: ExitCode is that of the container's last run,
+                            if one has ended.
+                          format: int32
+                          type: integer
+                        message:
+                          description: |-
+                            Message is the end of the container's termination message. It may quote
+                            config, so it is in no event, log or notification.
+                          type: string
+                        pod:
+                          type: string
+                        reason:
+                          description: Reason is the kubelet's, such as OOMKilled
+                            or CreateContainerConfigError.
+                          type: string
+                        restarts:
+                          format: int32
+                          type: integer
+                      required:
+                      - pod
+                      type: object
                     outcome:
                       description: TrialOutcome is how a trial has ended.
                       type: string

@@ -12,8 +12,9 @@ import (
 // decideSource looks up one source's transition, and carries it out on the plan.
 func (p *builder) decideSource(s *Source) *decision {
 	d := &decision{Source: s, runs: s.Runs, next: s.Stored, record: s.Record, divergence: s.Divergence}
-	stored := p.storedSource(s.Ref)
-	d.avoidsPresent = stored.NewPods != "" && stored.Present == s.Version
+	if stored := p.storedSource(s.Ref); stored.Present == s.Version && s.Record.Proven != s.Version {
+		d.failedOn = stored.PodsFailedOn
+	}
 	switch {
 	case s.Excluded != "":
 		d.setStatus(s.Excluded, whyExcluded(s))

@@ -105,6 +105,7 @@ func (p *builder) sourceStatus(d *decision) configrev.SourceStatus {
 	s := configrev.SourceStatus{
 		Source: d.Ref.String(), State: string(state), Why: why, Runs: d.runs, Present: d.Version,
 		Proven: d.record.Proven, Initial: d.record.Initial, Replaces: d.record.Replaces, NewPods: p.newPodsGet(d),
+		PodsFailedOn: d.failedOn,
 	}
 	if state == Unrecorded {
 		// Nothing is known of the source in this pass, and new pods must not get its present content for that.

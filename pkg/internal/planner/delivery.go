@@ -51,7 +51,7 @@ func (f *Facts) podWebhookSees() bool {
 
 // newPodsGet returns the version that the pod webhook gives a pod whose template names no snapshot, or "".
 func (f *Facts) newPodsGet(d *decision) string {
-	heldBack := d.isSuspect() || (d.avoidsPresent && d.waitsLong())
+	heldBack := d.isSuspect() || d.failedOn == configrev.FailedOnPresent
 	if !f.podWebhookSees() || !f.mayHoldBack(d.Source) || (!f.wantsSnapshot(d.Source) && !heldBack) ||
 		d.record.Proven == source.Unknown {
 		return ""

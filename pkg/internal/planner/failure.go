@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
@@ -13,7 +14,10 @@ import (
 
 // failTrial stores the failure with its evidence, keeps the content from other readers, and moves the workload on.
 func (p *builder) failTrial(trial *configrev.Trial, unproven []*decision, fault string, evidence *configrev.Evidence) {
-	trial.Phase, trial.HealthySince = configrev.TrialFailed, nil
+	if last := trial.LastExit; last != nil && evidence != nil && evidence.ExitCode == nil && evidence.Restarts > 0 {
+		evidence = last
+	}
+	trial.Phase, trial.HealthySince, trial.LastExit = configrev.TrialFailed, nil, nil
 	trial.Failure = &configrev.Failure{
 		At: *seconds(p.Now), Summary: fault, Evidence: evidence, Overtaken: slices.ContainsFunc(unproven, (*decision).isOvertaken),
 	}
@@ -178,7 +182,7 @@ func (p *builder) leaveQuarantined(trial *configrev.Trial, unproven []*decision)
 		return false
 	}
 	trial.Phase, trial.HealthySince = configrev.TrialFailed, nil
-	trial.Failure = &configrev.Failure{At: *seconds(p.Now), Summary: faultElsewhere(haltedAt), Elsewhere: true}
+	trial.Failure = cmp.Or(trial.Failure, &configrev.Failure{At: *seconds(p.Now), Summary: faultElsewhere(haltedAt), Elsewhere: true})
 	p.takeBack(trial, back)
 	p.showFailure(trial, unproven)
 	return true

@@ -50,6 +50,7 @@ func (p *builder) isOnBadNode(pod api.PodStatus) bool {
 // findFault returns what fails a trial, as a clause, or "".
 func (p *builder) findFault(trial *configrev.Trial) (string, *configrev.Evidence) {
 	pods := p.currentPods()
+	noteLastExit(trial, pods)
 	for _, pod := range pods {
 		// A template that comes back may find old pods of its own, with restarts from long ago.
 		isNew := !pod.Born.Time.Before(trial.StartedAt.Add(-clockSkew))
@@ -71,6 +72,16 @@ func (p *builder) findFault(trial *configrev.Trial) (string, *configrev.Evidence
 		return faultQuery, nil
 	}
 	return "", nil
+}
+
+// noteLastExit keeps the exit of the pod that is closest to failing the trial. A kubelet that has already removed the
+// dead container reports the next start without it, and that start may be the one that counts.
+func noteLastExit(trial *configrev.Trial, pods []api.PodStatus) {
+	for _, pod := range pods {
+		if last := trial.LastExit; pod.Evidence.ExitCode != nil && (last == nil || pod.Evidence.Restarts > last.Restarts) {
+			trial.LastExit = &pod.Evidence
+		}
+	}
 }
 
 // faultOf says how a pod is failing right now, or is empty. A pod that waits for a node or an image would fare no

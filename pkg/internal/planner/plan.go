@@ -93,8 +93,8 @@ type decision struct {
 	// shown replaces the status for users where the pods contradict it.
 	shown    SyncStatus
 	shownWhy string
-	// avoidsPresent means that new pods are kept from the present content for as long as its roll waits.
-	avoidsPresent bool
+	// failedOn lasts for as long as the source holds that content, and the workload has not proven it.
+	failedOn configrev.PodsFailedOn
 	// noCanary means that its trial can say nothing about the content, so that no other reader waits for it.
 	noCanary bool
 	// cause is set if a roll is wanted, and gate if one keeps it back. exposedPod is the pod behind a CauseLateStart.

@@ -44,20 +44,21 @@ func (p *builder) followPods(runsUnproven bool) {
 	p.noteFailingNodes(onProven)
 	p.noteFailingPods(onProven)
 	p.noteFailing(onProven || (trial != nil && trial.Cause == configrev.CauseCreation))
-	if trial == nil || trial.TakenBackTo != nil {
-		p.avoidFailedContent()
-		p.replaceFailingPod()
-	}
+	p.noteFailedContent()
+	p.replaceFailingPod()
 }
 
 // noteFailing keeps FailingSince. It is stored ahead of any edit, since afterwards a pod that reads the source itself
 // may be failing on that edit.
 func (p *builder) noteFailing(mayBegin bool) {
 	pods := p.currentPods()
+	// A roll that waits would go out of turn, and could not be blamed. One crash is not cause enough for that.
+	waits := slices.ContainsFunc(p.decisions, (*decision).waitsLong)
+	isDown := func(pod api.PodStatus) bool { return p.isDown(pod) && (!waits || p.faultOf(pod) != "") }
 	switch {
 	case slices.ContainsFunc(pods, p.isSteady) || p.Status.Replicas == 0:
 		p.status.FailingSince = nil
-	case mayBegin && p.status.FailingSince == nil && slices.ContainsFunc(pods, p.isDown):
+	case mayBegin && p.status.FailingSince == nil && slices.ContainsFunc(pods, isDown):
 		p.status.FailingSince = seconds(p.Now)
 	}
 }
@@ -121,10 +122,10 @@ func (p *builder) showFailingPod() {
 	}
 }
 
-// mayHoldOtherContent reports whether a pod reads a source itself, and that has other content than its template runs.
+// mayHoldOtherContent reports whether a pod reads a source itself, and may have met other content there than its template runs.
 func (p *builder) mayHoldOtherContent(pod api.PodStatus) bool {
 	return slices.ContainsFunc(p.decisions, func(d *decision) bool {
 		return d.decided() && d.Mounted && pod.SnapshotOf(d.Ref) == "" && d.Version != source.Absent &&
-			!d.DiffFromRunning.Same() && d.Version != d.record.Proven
+			!d.DiffFromRunning.Same() && d.Version != d.record.Proven && pod.MayHaveRead(d.Ref, d.firstChange().Add(-clockSkew))
 	})
 }

@@ -3,95 +3,169 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/format"
 )
 
-// This file heals a workload that is not on trial, but has a pod that fails on content which it has not proven.
+// This file heals pods that are not on trial, but fail on content which their workload has not proven.
 
-// avoidFailedContent finds the sources whose roll has to wait, and on whose present content a pod fails meanwhile. Such
-// a pod reads a Secret live, or is from before the label. The wait may be long, as behind a canary whose release is
-// stuck, so until its turn the workload's new pods get what it has proven. That blames nothing: the pod may have had
-// only part of a change whose parts work only together. If a pod fails on the proven content too, the present content
-// was not the cause, or the old credential has been revoked, and the source is live again.
-func (p *builder) avoidFailedContent() {
-	failing := slices.DeleteFunc(p.reportingPods(), func(pod api.PodStatus) bool { return p.faultOf(pod) == "" })
-	for _, pod := range failing {
-		for _, d := range configMapsFirst(slices.DeleteFunc(slices.Clone(p.decisions), func(d *decision) bool {
-			return !d.waitsLong() || !p.mayHoldBack(d.Source) || !p.mayFailOnSource(pod, d)
-		})) {
-			d.avoidsPresent = true
+// replacementTime is how long a deleted pod's replacement is waited for, before the next failing pod may go.
+const replacementTime = 30 * time.Second
+
+// noteFailedContent keeps PodsFailedOn. A pod that reads a Secret live, or is from before the label, meets new content
+// ahead of its template: while the roll waits, or as an old pod beside a release. No undo may be coming, so if it fails,
+// such pods get what the workload has proven. That blames nothing, since the pod may have had only part of a change
+// whose parts work only together. If a pod then fails on the old Secret too, that may have been revoked.
+func (p *builder) noteFailedContent() {
+	for _, pod := range p.podStatuses() {
+		if !p.Policy.UndoOnFailure || p.faultOf(pod) == "" {
+			continue
 		}
-	}
-	for _, d := range p.decisions {
-		onProven := func(pod api.PodStatus) bool { return pod.SnapshotOf(d.Ref) != "" }
-		d.avoidsPresent = d.avoidsPresent && p.Policy.UndoOnFailure && !slices.ContainsFunc(failing, onProven)
+		for _, d := range configMapsFirst(slices.DeleteFunc(slices.Clone(p.decisions), func(d *decision) bool {
+			return (!d.waitsLong() && !d.isUnproven()) || !p.readsAhead(pod, d) || !p.mayFailOnSource(pod, d)
+		})) {
+			d.failedOn = cmp.Or(d.failedOn, configrev.FailedOnPresent)
+		}
+		for _, d := range p.decisions {
+			if d.failedOn == configrev.FailedOnPresent && p.hasOldSecret(pod, d) {
+				// This is the last replacement, and it is not for lack of a webhook that it has to go as well.
+				d.failedOn, p.status.DeletedPod = configrev.FailedOnBoth, nil
+			}
+		}
 	}
 }
 
-// distrustedIn returns a source of which a pod holds content that its workload has not proven, and is kept from.
+// readsAhead reports whether a pod reads a source itself, and is of a template that was not rolled for its content.
+func (p *builder) readsAhead(pod api.PodStatus, d *decision) bool {
+	if pod.SnapshotOf(d.Ref) != "" || !p.mayHoldBack(d.Source) || d.record.Proven == "" || d.record.Proven == d.Version {
+		return false
+	}
+	if isOfOldReplicaSet(pod) {
+		return pod.Stamps.Stamp(d.Ref) != d.Version
+	}
+	return !d.DiffFromRunning.Same() && !p.podWaitsForAPerson(pod)
+}
+
+// podWaitsForAPerson reports whether deleting a pod would bring a template that a person has yet to let it have.
+func (p *builder) podWaitsForAPerson(pod api.PodStatus) bool {
+	return pod.Direct && !pod.Current && p.Status.Manual != ""
+}
+
+// isOfOldReplicaSet reports whether a pod's replacement would be of an earlier template, as the pod is.
+func isOfOldReplicaSet(pod api.PodStatus) bool { return !pod.Current && !pod.Direct }
+
+// hasOldSecret reports whether a pod mounts a snapshot of a source that is otherwise live.
+func (p *builder) hasOldSecret(pod api.PodStatus, d *decision) bool {
+	return !p.wantsSnapshot(d.Source) && pod.SnapshotOf(d.Ref) != "" && pod.SnapshotOf(d.Ref) != d.Version
+}
+
+// distrustedIn returns a source of which a pod holds content that the workload's pods are kept from, or nil.
 func (p *builder) distrustedIn(pod api.PodStatus) *decision {
 	for _, d := range p.decisions {
-		holds := cmp.Or(pod.SnapshotOf(d.Ref), d.Version)
-		r := d.Revisions.Find(holds)
-		if !d.decided() || !p.mayHoldBack(d.Source) || r == nil || holds == d.runs || holds == d.record.Proven {
-			continue
-		}
-		if pod.SnapshotOf(d.Ref) == "" && !pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew)) {
-			continue
-		}
-		if holds != d.Version && r.Quarantine != nil {
-			return d
-		}
-		if holds == d.Version && (d.isSuspect() || (d.avoidsPresent && d.waitsLong() && !p.failedBefore(pod))) {
+		if d.decided() && p.mayHoldBack(d.Source) && p.isKeptFrom(pod, d) {
 			return d
 		}
 	}
 	return nil
 }
 
-// replaceFailingPod deletes a pod that fails on distrusted content, if its replacement gets proven content. That heals
-// a pod that was admitted while configrev was down, and one from before the label whose files were refreshed.
+func (p *builder) isKeptFrom(pod api.PodStatus, d *decision) bool {
+	holds := cmp.Or(pod.SnapshotOf(d.Ref), d.Version)
+	r := d.Revisions.Find(holds)
+	switch {
+	case r == nil || (pod.SnapshotOf(d.Ref) == "" && !pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew))):
+		return false
+	case d.failedOn == configrev.FailedOnPresent && p.readsAhead(pod, d) && !p.failedBefore(pod):
+		return true
+	case d.failedOn == configrev.FailedOnBoth && !d.isSuspect() && p.hasOldSecret(pod, d):
+		return !d.UsesSnapshot && !p.podWaitsForAPerson(pod)
+	case holds == d.runs || holds == d.record.Proven || (isOfOldReplicaSet(pod) && !p.readsAhead(pod, d)):
+		return false
+	case holds == d.Version:
+		return d.isSuspect()
+	}
+	return r.Quarantine != nil
+}
+
+// replaceFailingPod deletes a pod that fails on distrusted content, if its replacement gets other content. That heals
+// a pod that was admitted while configrev was down, one whose files were refreshed, and one that read a Secret live.
 func (p *builder) replaceFailingPod() {
-	pods := slices.DeleteFunc(p.podStatuses(), func(pod api.PodStatus) bool { return !pod.Current && !pod.Direct })
-	if last := p.status.DeletedPod; last != nil {
-		replacements := slices.DeleteFunc(slices.Clone(pods), func(pod api.PodStatus) bool {
-			return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time)
-		})
-		// Only the newest shows whether the pod webhook answers now.
-		slices.SortFunc(replacements, func(a, b api.PodStatus) int { return b.Born.Time.Compare(a.Born.Time) })
-		isThere := slices.ContainsFunc(pods, func(pod api.PodStatus) bool { return string(pod.UID) == last.UID })
-		switch {
-		case isThere:
-		case len(replacements) > 0 && p.distrustedIn(replacements[0]) != nil:
-			p.standing(p.replacementMissedEvent(replacements[0], last))
-			return
-		case len(replacements) == 0 && !p.Status.Healthy:
-			return
-		}
-		p.status.DeletedPod = nil
+	trial := p.status.Trial
+	pods := slices.DeleteFunc(p.podStatuses(), func(pod api.PodStatus) bool {
+		// The others, and their replacements, are the trial's to judge.
+		return trial != nil && trial.TakenBackTo == nil && !isOfOldReplicaSet(pod)
+	})
+	if !p.followDeletedPod(pods) {
+		return
 	}
 	for _, pod := range pods {
 		d := p.distrustedIn(pod)
 		if d == nil || p.faultOf(pod) == "" || p.Stamping != nil || len(p.Deletes) > 0 || len(p.with(Due)) > 0 {
 			continue
 		}
-		switch reads := p.nextPodReads(d); {
-		case reads == d.Version && p.mayTakeBack(d) && !p.isDeclared(d.Source):
-			// No webhook will give its replacement a snapshot, so the template must name one.
-			p.sendTo(map[*decision]string{d: d.record.baseline()}, format.Settled, CauseFailure)
-		case reads != d.record.baseline():
-		case !d.UsesSnapshot && p.storedSource(d.Ref).NewPods != reads:
+		given := p.newPodsGet(d)
+		// The old credential may have been revoked, so one pod shows that it works before the next is given it.
+		untested := !d.isSuspect() && d.failedOn == configrev.FailedOnPresent &&
+			slices.ContainsFunc(pods, func(other api.PodStatus) bool { return p.hasOldSecret(other, d) && !p.isSteady(other) })
+		blocks := func(other api.PodStatus) bool {
+			return p.Status.Ordered && !other.Ready && hasHigherOrdinal(pod, other)
+		}
+		switch fromTemplate := d.UsesSnapshot && !isOfOldReplicaSet(pod); {
+		case untested:
+		case !fromTemplate && given == "" && pod.SnapshotOf(d.Ref) == "":
+			p.nameBaseline(pod, d)
+		case fromTemplate && d.runs != d.record.baseline():
+		case !fromTemplate && p.storedSource(d.Ref).NewPods != given:
 			// The pod webhook has yet to hear of it.
 			p.requeueAt(p.Now.Add(podPoll))
+		case slices.ContainsFunc(pods, blocks):
+			// An ordered StatefulSet would not make it again before the lower one is ready.
 		case !p.Config.DeleteFailingPods:
 			p.standing(p.podBlocksEvent(pod))
 		case p.deletePod(pod):
 			p.status.DeletedPod = &configrev.DeletedPod{Name: pod.Name, UID: string(pod.UID), At: *seconds(p.Now)}
 		}
 	}
+}
+
+// nameBaseline is for a failing pod whose replacement no webhook will give a snapshot, so that the template must name
+// one. That restarts every pod, so while others are healthy it takes more than this pod's word against the content.
+func (p *builder) nameBaseline(pod api.PodStatus, d *decision) {
+	if !isOfOldReplicaSet(pod) && p.mayTakeBack(d) && !p.isDeclared(d.Source) &&
+		(d.isSuspect() || !slices.ContainsFunc(p.podStatuses(), p.isSteady)) {
+		p.sendTo(map[*decision]string{d: d.record.baseline()}, format.Settled, CauseFailure)
+	}
+}
+
+// followDeletedPod reports whether another pod may be deleted, going by what became of the last one.
+func (p *builder) followDeletedPod(pods []api.PodStatus) bool {
+	last := p.status.DeletedPod
+	if last == nil {
+		return true
+	}
+	replacements := slices.DeleteFunc(slices.Clone(pods), func(pod api.PodStatus) bool {
+		return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time)
+	})
+	// Only the newest shows whether the pod webhook answers now.
+	slices.SortFunc(replacements, func(a, b api.PodStatus) int { return b.Born.Time.Compare(a.Born.Time) })
+	switch isThere := slices.ContainsFunc(pods, func(pod api.PodStatus) bool { return string(pod.UID) == last.UID }); {
+	case isThere:
+	case len(replacements) > 0 && p.distrustedIn(replacements[0]) != nil:
+		p.standing(p.replacementMissedEvent(replacements[0], last))
+		return false
+	case len(replacements) == 0 && !p.Status.Healthy:
+		// None may come, as after a scale-down.
+		until := last.At.Add(replacementTime)
+		if until.After(p.Now) {
+			p.requeueAt(until)
+		}
+		return !until.After(p.Now)
+	}
+	p.status.DeletedPod = nil
+	return true
 }
 
 // deletePod plans a deletion, unless it is too early for one. If the workload's controller had not seen its template, or

@@ -1,43 +1,115 @@
 package planner
 
 import (
+	"slices"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/configrev/configrev/pkg/internal/api"
+	"github.com/configrev/configrev/pkg/internal/api/format"
+	"github.com/configrev/configrev/pkg/internal/api/settings"
 )
 
-func TestAWaitingReaderAvoidsASecretOnWhichItFails(t *testing.T) {
+type podChange = func(*api.PodStatus)
+
+// named gives a pod a name of its own, and further changes.
+func named(name string, changes ...podChange) podChange {
+	return func(p *api.PodStatus) {
+		p.Name, p.UID = name, types.UID(name)
+		for _, change := range changes {
+			change(p)
+		}
+	}
+}
+
+func onSnapshotA(p *api.PodStatus)     { p.Snapshots = map[string]string{key: a} }
+func crashedOnce(p *api.PodStatus)     { p.Ready, p.Crashed = false, true }
+func ofOlderTemplate(p *api.PodStatus) { p.Current = false }
+func direct(p *api.PodStatus)          { p.Direct = true }
+func waitsForAPI(x *scene)             { x.s.WaitsFor = "deployment/api" }
+
+func withPodWebhook(x *scene) {
+	x.Config.PodWebhook, x.Config.Protect, x.Config.DeleteFailingPods = true, true, true
+}
+
+func haltedAtAPI(x *scene) {
+	x.s.HaltedAt, x.s.Revisions[0].HaltedAt = "deployment/api", "deployment/api"
+}
+
+func TestPodsThatMeetASecretAheadOfTheirTemplate(t *testing.T) {
 	live := useSecret(t)
-	onA := func(p *api.PodStatus) { p.Snapshots = map[string]string{key: a} }
-	crashedOnA := func(p *api.PodStatus) { crashed(p); onA(p) }
-	type pods = []func(*api.PodStatus)
+	type pods = []podChange
+	twice := func(changes ...podChange) []pods { return []pods{changes, changes} }
+	older := func(p *api.PodStatus) { p.Born = at(1) }
+	one, two, healthy := named("one", older, crashed), named("two", older, crashed), named("healthy", older)
+	oldFails := named("three", crashed, onSnapshotA)
+	notStarted := func(p *api.PodStatus) { p.Ready, p.HasRun = false, false }
+	hangs := func(p *api.PodStatus) { p.Ready, p.LastStart, p.ReadySince = false, at(1).Time, at(102).Time }
+	noWebhook := func(x *scene) { x.Config.PodWebhook = false }
+	released := []step{entry(b, 1), label(format.State{Stamp: b, Seen: b, Phase: format.Released, Detail: format.At(at(101).Time)})}
 	for name, c := range map[string]struct {
-		// There is one pass before the edit, and one for each of the others.
-		before  pods
-		later   []pods
-		newPods string
-		deletes int
+		// One pass comes before the edit and the steps, and then one for each of later, 20 seconds apart.
+		before pods
+		steps  []step
+		later  []pods
+
+		newPods        string
+		deletes, rolls []string
 	}{
-		"a healthy pod":                       {pods{well}, []pods{{well}, {well}}, "", 0},
-		"the pod webhook hears of it first":   {pods{well}, []pods{{crashed}}, a, 0},
-		"the pod is then replaced":            {pods{well}, []pods{{crashed}, {crashed}, {onA}, {onA}}, a, 1},
-		"the old Secret fails too":            {pods{well, well}, []pods{{crashed, well}, {crashed, well}, {crashedOnA, well}, {crashedOnA, crashed}}, "", 1},
-		"a pod that was failing before, only": {pods{crashed, well}, []pods{{crashed, well}, {crashed, well}}, "", 0},
+		"a healthy pod":                     {later: twice(healthy)},
+		"the pod webhook hears of it first": {later: []pods{{one}}, newPods: a},
+		"the pod is then replaced":          {later: append(twice(one), twice(onSnapshotA)...), newPods: a, deletes: []string{"one"}},
+		"behind a halt":                     {steps: []step{haltedAtAPI}, later: twice(one), newPods: a, deletes: []string{"one"}},
+		"a pod that was failing before":     {before: pods{one, healthy}, later: twice(one, healthy)},
+		"the next waits for the first replacement": {
+			later: append(twice(one, two), twice(named("three", onSnapshotA, notStarted), two)...), newPods: a, deletes: []string{"one"},
+		},
+		"the next goes once that is healthy": {
+			later: append(twice(one, two), pods{onSnapshotA, two}), newPods: a, deletes: []string{"one", "two"},
+		},
+		"no replacement comes": {later: append(twice(one, two), twice(two)...), newPods: a, deletes: []string{"one", "two"}},
+		"the old Secret fails too": {
+			later:   slices.Concat(twice(one, healthy), twice(oldFails, healthy), twice(two, healthy), twice(two, healthy)),
+			deletes: []string{"one", "three"},
+		},
+		"the lowest ordinal goes first": {
+			steps: []step{ordered}, later: twice(named("web-1", direct, crashed), named("web-0", direct, crashed)),
+			newPods: a, deletes: []string{"web-0"},
+		},
+		"a pod that a person has yet to update": {
+			steps: []step{func(x *scene) { x.Status.Manual = "updated OnDelete" }}, later: twice(named("one", direct, ofOlderTemplate, crashed)),
+		},
+		"no webhook, and one pod fails":     {steps: []step{noWebhook}, later: twice(one, healthy)},
+		"no webhook, and all pods fail":     {steps: []step{noWebhook}, later: []pods{{one, two}}, rolls: []string{a}},
+		"one crash is no cause to go first": {later: twice(named("one", onSnapshotA, crashedOnce))},
+		"down on the old Secret, behind a halt": {
+			steps: []step{haltedAtAPI}, later: append(twice(hangs), twice(hangs)...), rolls: []string{b},
+		},
+		"an old pod beside a failed release": {
+			steps: released, later: twice(one, named("old", ofOlderTemplate, crashed)), newPods: a, deletes: []string{"old"},
+		},
+		"only the release's own pod fails": {steps: released, later: twice(one, named("old", ofOlderTemplate))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := passes{steps: []step{live, rolled(a), provenA, staged, func(x *scene) {
-				x.Config.PodWebhook, x.Config.Protect, x.Config.DeleteFailingPods = true, true, true
+			m := passes{steps: []step{live, rolled(a), provenA, staged, withPodWebhook, func(x *scene) {
+				x.Workload.Settings.Protect = settings.On
 			}}}
 			m.after(0, c.before...)
-			m.steps = append(m.steps, holds(b, 101), func(x *scene) { x.s.WaitsFor = "deployment/api" })
-			deletes := 0
+			m.steps = slices.Concat(m.steps, []step{holds(b, 101), waitsForAPI}, c.steps)
+			// The steps may write the template, so only the ConfigStatus is carried over.
+			m.written = arrange(m.steps...)
+			m.written.Stored = m.last.ConfigStatus
+			var deletes []string
 			for _, changes := range c.later {
-				deletes += len(m.after(20, changes...).Deletes)
+				for _, d := range m.after(20, changes...).Deletes {
+					deletes = append(deletes, d.Pod.Name)
+				}
 			}
-			if got := m.last.ConfigStatus.Sources[0].NewPods; got != c.newPods || deletes != c.deletes || m.quarantine != nil {
-				t.Errorf("new pods get %q, %d were deleted, and the quarantine is %v", got, deletes, m.quarantine)
+			if got := m.last.ConfigStatus.Sources[0].NewPods; got != c.newPods || !slices.Equal(deletes, c.deletes) || m.quarantine != nil {
+				t.Errorf("new pods get %q, %v were deleted, and the quarantine is %v", got, deletes, m.quarantine)
 			}
-			m.expectRolls(t)
+			m.expectRolls(t, c.rolls...)
 		})
 	}
 }

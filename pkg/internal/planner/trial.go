@@ -105,6 +105,7 @@ func (p *builder) matchTrial(unproven []*decision) {
 			}
 		}
 	}
+	wasDown := false
 	if trial := p.status.Trial; trial != nil {
 		// What was not taken back with the rest gets a trial of its own once this one has ended.
 		isNew := func(c configrev.Content) bool {
@@ -121,14 +122,23 @@ func (p *builder) matchTrial(unproven []*decision) {
 		if (same && (!witnessed || began.Equal(trial.StartedAt.Time))) || (goingBack && (!witnessed || !began.After(trial.StartedAt.Time))) {
 			return
 		}
+		wasDown = staysDown(trial)
 		p.endTrial(configrev.OutcomeSuperseded)
 	}
 	if len(unproven) > 0 {
+		cause := p.causeOf(unproven)
 		p.status.Trial = &configrev.Trial{
-			Phase: configrev.TrialRolling, Cause: p.causeOf(unproven), Contents: contents, StartedAt: *seconds(began),
-			Blameless: p.status.FailingSince != nil || p.failedOnOldSecretsToo(unproven),
+			Phase: configrev.TrialRolling, Cause: cause, Contents: contents, StartedAt: *seconds(began),
+			Blameless: p.status.FailingSince != nil || p.failedOnOldSecretsToo(unproven) || (wasDown && cause == configrev.CauseChange),
 		}
 	}
+}
+
+// staysDown reports whether a trial has failed for a cause that no undo takes away, such as its image, and has not
+// recovered. An edit of another source on top of it would fail too, however good that edit is.
+func staysDown(trial *configrev.Trial) bool {
+	return trial.Phase == configrev.TrialFailed && trial.HealthySince == nil && trial.TakenBackTo == nil &&
+		(trial.Cause == configrev.CauseRelease || trial.Blameless)
 }
 
 // failedOnOldSecretsToo reports whether the last trial was of these very Secrets, and going back did not help. They
@@ -189,7 +199,7 @@ func (p *builder) endTrial(outcome configrev.TrialOutcome) {
 	if outcome == configrev.OutcomeSuperseded && trial.Failure != nil {
 		outcome = configrev.OutcomeFailed
 	}
-	trial.Phase, trial.Outcome, trial.EndedAt = "", outcome, seconds(p.Now)
+	trial.Phase, trial.Outcome, trial.EndedAt, trial.LastExit = "", outcome, seconds(p.Now), nil
 	p.status.Trial = nil
 	p.rememberTrial(trial)
 }
@@ -246,7 +256,7 @@ func (p *builder) nameWhatPodsWereGiven(unproven []*decision) bool {
 // or it is not to be taken back, and may still recover.
 func (p *builder) followFailedTrial(trial *configrev.Trial, unproven []*decision) {
 	p.noteNoCanary(trial, unproven)
-	if !p.moveOn(trial, unproven) {
+	if !p.moveOn(trial, unproven) && !p.leaveQuarantined(trial, unproven) {
 		p.bake(trial, unproven)
 	}
 	if p.status.Trial != nil {
@@ -269,7 +279,7 @@ func (p *builder) passTrial(unproven []*decision) {
 			outcome = configrev.OutcomeSuperseded
 			continue
 		}
-		d.record, d.noCanary = Record{Proven: d.runs, Known: true}, false
+		d.record, d.noCanary, d.failedOn = Record{Proven: d.runs, Known: true}, false, ""
 		if r := d.Revisions.Find(d.runs); r != nil && r.HaltedAt == p.Workload.String() && p.Policy.Guarded() {
 			p.note(d.Source, d.runs, api.Notes{Lift: true})
 		}

@@ -137,13 +137,12 @@ func TestANewWorkloadThatFailsOnEverythingComesToRest(t *testing.T) {
 
 func TestAWorkloadThatFailsOnBothSecretsComesToRest(t *testing.T) {
 	m := passes{steps: []step{useSecret(t), rolled(a), provenA, holds(b, 50)}}
-	onA := func(p *api.PodStatus) { p.Snapshots = map[string]string{key: a} }
 	for range 4 {
 		m.after(1)
 		m.after(1)
 		m.after(60, crashed, well)
 		m.after(1)
-		m.after(60, func(p *api.PodStatus) { crashed(p); onA(p) }, onA)
+		m.after(60, func(p *api.PodStatus) { crashed(p); onSnapshotA(p) }, onSnapshotA)
 	}
 	m.expectRolls(t, b, a, b)
 }
@@ -289,9 +288,7 @@ func TestAnUndoEndsOnlyOnceEveryPodIsBack(t *testing.T) {
 func TestOnlyAPodThatMayHaveReadBadContentIsDeleted(t *testing.T) {
 	live := useSecret(t)
 	for started, want := range map[int]int{11: 0, 52: 1} {
-		m := passes{quarantine: &api.Quarantine{}, steps: []step{live, rolled(a), provenA, holds(b, 50), func(x *scene) {
-			x.Config.PodWebhook, x.Config.Protect, x.Config.DeleteFailingPods = true, true, true
-		}, running(started, unready)}}
+		m := passes{quarantine: &api.Quarantine{}, steps: []step{live, rolled(a), provenA, holds(b, 50), withPodWebhook, running(started, unready)}}
 		m.after(900)
 		if p := m.after(1); len(p.Deletes) != want {
 			t.Errorf("started at second %d: %d pods are deleted, want %d", started, len(p.Deletes), want)

@@ -177,7 +177,25 @@ type SourceStatus struct {
 	//
 	// +optional
 	NewPods string `json:"newPods,omitempty"`
+
+	// PodsFailedOn is set once a pod has read the present version from the source
+	// itself, before its template was rolled for it, and has failed.
+	//
+	// +optional
+	PodsFailedOn PodsFailedOn `json:"podsFailedOn,omitempty"`
 }
+
+// PodsFailedOn names the versions of a source on which pods have failed outside a trial.
+//
+// +kubebuilder:validation:Enum=Present;Both
+type PodsFailedOn string
+
+const (
+	// FailedOnPresent means that new pods get the proven version instead.
+	FailedOnPresent PodsFailedOn = "Present"
+	// FailedOnBoth means that a pod failed on the proven Secret too, so new pods read the source again.
+	FailedOnBoth PodsFailedOn = "Both"
+)
 
 // DeletedPod is a failing pod that configrev deleted so that it would be replaced.
 type DeletedPod struct {
@@ -308,6 +326,11 @@ type Trial struct {
 	//
 	// +optional
 	QueryWasClear bool `json:"queryWasClear,omitempty"`
+
+	// LastExit is about a container that has exited, while that has not failed the trial.
+	//
+	// +optional
+	LastExit *Evidence `json:"lastExit,omitempty"`
 
 	// +optional
 	Failure *Failure `json:"failure,omitempty"`

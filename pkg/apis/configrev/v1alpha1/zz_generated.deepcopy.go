@@ -338,6 +338,11 @@ func (in *Trial) DeepCopyInto(out *Trial) {
 		in, out := &in.HealthySince, &out.HealthySince
 		*out = (*in).DeepCopy()
 	}
+	if in.LastExit != nil {
+		in, out := &in.LastExit, &out.LastExit
+		*out = new(Evidence)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.Failure != nil {
 		in, out := &in.Failure, &out.Failure
 		*out = new(Failure)
