@@ -26,7 +26,7 @@ func (m *Manager) followLease(ctx context.Context) {
 // readLease ignores errors. Without a Lease, as at the first start or under another election, the downtime is not
 // known, and that is no reason to stop.
 func (m *Manager) readLease(ctx context.Context) {
-	if m.options.DryRun {
+	if m.options.DryRun || m.leads.Load() {
 		return
 	}
 	o := m.options

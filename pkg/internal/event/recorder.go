@@ -13,10 +13,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/lru"
-
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/configrev/configrev/pkg/internal/api/ownership"
 	"github.com/configrev/configrev/pkg/internal/queue"

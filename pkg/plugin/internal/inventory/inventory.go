@@ -13,10 +13,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
