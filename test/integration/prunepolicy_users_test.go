@@ -67,6 +67,11 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: user}
 data: {settings.yaml: "tokenSecret: key-10"}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: user-in-bytes}
+binaryData: {settings.ini: IyBm/HIKdG9rZW49a2V5LTExCg==} # Latin-1, and names key-11
 `
 
 func TestPrunePolicyKeepsWhatIsNamed(t *testing.T) {
@@ -88,10 +93,10 @@ func TestPrunePolicyKeepsWhatIsNamed(t *testing.T) {
 	h.OK(h.Kubectl.Apply(prunePolicyUsers))
 	h.Deployment("user").WithAnnotation("configrev.io/also-reads", "secret/key-6").Create()
 	customCreate(h, gadgets, "Gadget", h.Deployment("user").Mounts(h.Secret("key-8")))
-	keys := prunePolicyFamily(h, harness.Secret, "key-", 11)
-	keys[11].WaitGone()
-	pruneExpectExist(h, keys[1:11]...)
-	for i, user := range []string{"ingress", "serviceaccount", "pod", "job", "cronjob", "deployment", "controllerrevision", "gadget", "pod", "configmap"} {
+	keys := prunePolicyFamily(h, harness.Secret, "key-", 12)
+	keys[12].WaitGone()
+	pruneExpectExist(h, keys[1:12]...)
+	for i, user := range []string{"ingress", "serviceaccount", "pod", "job", "cronjob", "deployment", "controllerrevision", "gadget", "pod", "configmap", "configmap"} {
 		policy.waitKept(keys[i+1].Name, "InUse", user+"/user")
 	}
 

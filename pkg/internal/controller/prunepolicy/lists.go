@@ -167,7 +167,10 @@ func (s *summary) addUser(user string, refs []source.Ref) {
 func (l *listCache) listContent(ctx context.Context, mentions usage.Mentions, s *summary) error {
 	return l.client.EachSource(ctx, source.ConfigMap, l.namespace, contentPageSize, func(o *api.Object) {
 		user := source.Ref{Kind: source.ConfigMap, Name: o.Name}
-		s.addUser(user.String(), mentions.In(o.Name, slices.Collect(maps.Values(o.Content.Text))...))
+		for _, key := range o.Content.Keys() {
+			value, _ := o.Content.Value(key)
+			s.addUser(user.String(), mentions.In(o.Name, string(value)))
+		}
 	})
 }
 
