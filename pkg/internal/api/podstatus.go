@@ -26,7 +26,8 @@ type PodStatus struct {
 	Stamps workload.Marks
 	// Snapshots has, under a stamp's key, the version of each source that the pod mounts a snapshot of.
 	Snapshots map[string]string
-	// refreshed has the objects whose files the kubelet updates while the pod runs.
+	// Reads has the objects that the pod's spec names, and refreshed those whose files the kubelet updates while it runs.
+	Reads     workload.Reads
 	refreshed []source.Ref
 	// Ready has had its value since ReadySince.
 	Ready      bool
@@ -96,7 +97,8 @@ func HasEnded(pod *corev1.Pod) bool {
 func PodStatusOf(pod *corev1.Pod) PodStatus {
 	s := PodStatus{
 		Meta: object.MetaOf(pod), Node: pod.Spec.NodeName, Started: len(pod.Status.ContainerStatuses) > 0,
-		Stamps: workload.MarksOf(pod.Annotations), Snapshots: delivery.ParseGiven(pod.Annotations), refreshed: refreshedIn(&pod.Spec),
+		Stamps: workload.MarksOf(pod.Annotations), Snapshots: delivery.ParseGiven(pod.Annotations),
+		Reads: workload.ReadsOf(&pod.Spec), refreshed: refreshedIn(&pod.Spec),
 	}
 	for ref := range (workload.Marks{delivery.MapAnnotation: pod.Annotations[delivery.DeliveredAnnotation]}).Snapshots() {
 		s.Snapshots[ref.StampKey()] = s.Stamps.Stamp(ref)

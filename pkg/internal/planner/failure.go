@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 
 	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
@@ -106,8 +105,16 @@ func (p *builder) moveOn(trial *configrev.Trial, unproven []*decision) bool {
 	case trial.Cause == configrev.CauseRelease || trial.Cause == configrev.CauseCreation:
 		return p.tryOtherContent(unproven)
 	}
+	leaving := p.suspects(trial, unproven)
+	if trial.Blameless {
+		// The content was no cure. That says nothing against it, but a failure elsewhere does.
+		leaving = slices.DeleteFunc(slices.Clone(changesIn(unproven)), func(d *decision) bool {
+			r := d.Revisions.Find(d.runs)
+			return r == nil || r.HaltedAt == "" || !p.mayHoldBack(d.Source) || d.record.baseline() == d.runs
+		})
+	}
 	back := map[*decision]string{}
-	for _, d := range p.suspects(trial, unproven) {
+	for _, d := range leaving {
 		if p.mayTakeBack(d) {
 			back[d] = d.record.baseline()
 		}
@@ -182,7 +189,7 @@ func (p *builder) leaveQuarantined(trial *configrev.Trial, unproven []*decision)
 		return false
 	}
 	trial.Phase, trial.HealthySince = configrev.TrialFailed, nil
-	trial.Failure = cmp.Or(trial.Failure, &configrev.Failure{At: *seconds(p.Now), Summary: faultElsewhere(haltedAt), Elsewhere: true})
+	trial.Failure = &configrev.Failure{At: *seconds(p.Now), Summary: faultElsewhere(haltedAt), Elsewhere: true}
 	p.takeBack(trial, back)
 	p.showFailure(trial, unproven)
 	return true

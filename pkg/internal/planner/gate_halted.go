@@ -15,8 +15,7 @@ func checkHalted(f *Facts, s *Source) *objection {
 	switch {
 	case s.HaltedAt == "" || (!s.Quarantined && s.Method != settings.StagedWhenShared):
 		return nil
-	case !s.Quarantined && s.Kind == source.Secret && f.awaitsCure() && s.HaltedAt != f.Workload.String():
-		// It is down on the old credential, which may have been revoked.
+	case !s.Quarantined && f.mayBeRevoked(s):
 		return nil
 	case !s.Quarantined:
 		why := "the staged roll halted at " + s.HaltedAt + ", and stays so until a key that it reads changes"
@@ -30,6 +29,15 @@ func checkHalted(f *Facts, s *Source) *objection {
 		o.status = Held
 	}
 	return o
+}
+
+// mayBeRevoked reports whether a workload is down on an old Secret, and may try the new one although that has failed
+// elsewhere. The cause may as well be an outage, so it gets one trial, and only if it can be sent back.
+func (f *Facts) mayBeRevoked(s *Source) bool {
+	failedOnIt := func(t configrev.Trial) bool { return t.Failure != nil && versionIn(t.Contents, s.Ref) == s.Version }
+	trial := f.openTrial()
+	return s.Kind == source.Secret && f.awaitsCure() && f.mayHoldBack(s) && f.Policy.UndoOnFailure &&
+		s.HaltedAt != f.Workload.String() && !slices.ContainsFunc(f.Stored.Trials, failedOnIt) && (trial == nil || !failedOnIt(*trial))
 }
 
 // expiring is when the workload may no longer be held on the certificate that it has proven, if that is to come.

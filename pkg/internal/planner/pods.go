@@ -122,10 +122,12 @@ func (p *builder) showFailingPod() {
 	}
 }
 
-// mayHoldOtherContent reports whether a pod reads a source itself, and may have met other content there than its template runs.
+// mayHoldOtherContent reports whether a pod reads a source itself, and may have met other content there than its
+// template runs. One that has crashed is about to.
 func (p *builder) mayHoldOtherContent(pod api.PodStatus) bool {
 	return slices.ContainsFunc(p.decisions, func(d *decision) bool {
 		return d.decided() && d.Mounted && pod.SnapshotOf(d.Ref) == "" && d.Version != source.Absent &&
-			!d.DiffFromRunning.Same() && d.Version != d.record.Proven && pod.MayHaveRead(d.Ref, d.firstChange().Add(-clockSkew))
+			!d.DiffFromRunning.Same() && d.Version != d.record.Proven &&
+			(pod.Crashed || pod.MayHaveRead(d.Ref, d.firstChange().Add(-clockSkew)))
 	})
 }

@@ -25,7 +25,8 @@ func (p *builder) noteFailedContent() {
 			continue
 		}
 		for _, d := range configMapsFirst(slices.DeleteFunc(slices.Clone(p.decisions), func(d *decision) bool {
-			return (!d.waitsLong() && !d.isUnproven()) || !p.readsAhead(pod, d) || !p.mayFailOnSource(pod, d)
+			onTrial := d.isUnproven() && d.runs == d.Version
+			return (!d.waitsLong() && !onTrial) || !p.readsAhead(pod, d) || !p.mayFailOnSource(pod, d)
 		})) {
 			d.failedOn = cmp.Or(d.failedOn, configrev.FailedOnPresent)
 		}
@@ -40,7 +41,7 @@ func (p *builder) noteFailedContent() {
 
 // readsAhead reports whether a pod reads a source itself, and is of a template that was not rolled for its content.
 func (p *builder) readsAhead(pod api.PodStatus, d *decision) bool {
-	if pod.SnapshotOf(d.Ref) != "" || !p.mayHoldBack(d.Source) || d.record.Proven == "" || d.record.Proven == d.Version {
+	if _, reads := pod.Reads.Find(d.Ref); !reads || pod.SnapshotOf(d.Ref) != "" || !p.mayHoldBack(d.Source) || d.record.Proven == "" || d.record.Proven == d.Version {
 		return false
 	}
 	if isOfOldReplicaSet(pod) {
@@ -81,7 +82,8 @@ func (p *builder) isKeptFrom(pod api.PodStatus, d *decision) bool {
 	case d.failedOn == configrev.FailedOnPresent && p.readsAhead(pod, d) && !p.failedBefore(pod):
 		return true
 	case d.failedOn == configrev.FailedOnBoth && !d.isSuspect() && p.hasOldSecret(pod, d):
-		return !d.UsesSnapshot && !p.podWaitsForAPerson(pod)
+		_, ofItsTemplate := pod.Stamps.Snapshots()[d.Ref]
+		return !ofItsTemplate && (isOfOldReplicaSet(pod) || !d.UsesSnapshot) && !p.podWaitsForAPerson(pod)
 	case holds == d.runs || holds == d.record.Proven || (isOfOldReplicaSet(pod) && !p.readsAhead(pod, d)):
 		return false
 	case holds == d.Version:
@@ -147,7 +149,9 @@ func (p *builder) followDeletedPod(pods []api.PodStatus) bool {
 		return true
 	}
 	replacements := slices.DeleteFunc(slices.Clone(pods), func(pod api.PodStatus) bool {
-		return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time)
+		// Until a pod without snapshots has started, it is not known to have read anything.
+		showsNothing := len(pod.Snapshots) == 0 && !pod.HasRun && !pod.MissesKey
+		return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time) || showsNothing
 	})
 	// Only the newest shows whether the pod webhook answers now.
 	slices.SortFunc(replacements, func(a, b api.PodStatus) int { return b.Born.Time.Compare(a.Born.Time) })

@@ -3,12 +3,15 @@ package planner
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
+	"github.com/configrev/configrev/pkg/internal/api/source"
+	"github.com/configrev/configrev/pkg/internal/api/workload"
 )
 
 type podChange = func(*api.PodStatus)
@@ -44,7 +47,11 @@ func TestPodsThatMeetASecretAheadOfTheirTemplate(t *testing.T) {
 	older := func(p *api.PodStatus) { p.Born = at(1) }
 	one, two, healthy := named("one", older, crashed), named("two", older, crashed), named("healthy", older)
 	oldFails := named("three", crashed, onSnapshotA)
-	notStarted := func(p *api.PodStatus) { p.Ready, p.HasRun = false, false }
+	notStarted := func(p *api.PodStatus) { p.Ready, p.HasRun, p.LastStart = false, false, time.Time{} }
+	takenBack := named("back", ofOlderTemplate, crashed, onSnapshotA, func(p *api.PodStatus) {
+		p.Stamps = workload.Marks{}
+		p.Stamps.SetSnapshots(map[source.Ref]string{app: "app-" + a})
+	})
 	hangs := func(p *api.PodStatus) { p.Ready, p.LastStart, p.ReadySince = false, at(1).Time, at(102).Time }
 	noWebhook := func(x *scene) { x.Config.PodWebhook = false }
 	released := []step{entry(b, 1), label(format.State{Stamp: b, Seen: b, Phase: format.Released, Detail: format.At(at(101).Time)})}
@@ -88,6 +95,27 @@ func TestPodsThatMeetASecretAheadOfTheirTemplate(t *testing.T) {
 		},
 		"an old pod beside a failed release": {
 			steps: released, later: twice(one, named("old", ofOlderTemplate, crashed)), newPods: a, deletes: []string{"old"},
+		},
+		"an old pod that reads an earlier name": {
+			steps: released, later: twice(one, named("old", ofOlderTemplate, crashed, func(p *api.PodStatus) { p.Reads = nil })),
+		},
+		"an old pod whose template names the old Secret": {
+			steps: released, deletes: []string{"old"},
+			later: slices.Concat(twice(one, named("old", ofOlderTemplate, crashed)), twice(one, takenBack), twice(one, takenBack)),
+		},
+		"the exit that brings a pod onto the new Secret": {
+			later: append([]pods{{named("one", hangs, crashedOnce)}}, twice(one)...), newPods: a, deletes: []string{"one"},
+		},
+		"a replacement that misses its snapshot": {
+			later:   slices.Concat(twice(one), []pods{{named("three", notStarted)}}, twice(named("three", crashed))),
+			newPods: a, deletes: []string{"one"},
+		},
+		"a halted Secret is no cure": {
+			steps: []step{haltedAtAPI}, rolls: []string{b, a},
+			later: slices.Concat(twice(hangs), twice(hangs), []pods{{one}}, twice(oldFails), twice(oldFails), twice(oldFails)),
+		},
+		"a halted Secret that a controller owns": {
+			steps: []step{haltedAtAPI, func(x *scene) { x.s.Object.Controlled = true }}, later: append(twice(hangs), twice(hangs)...),
 		},
 		"only the release's own pod fails": {steps: released, later: twice(one, named("old", ofOlderTemplate))},
 	} {

@@ -230,6 +230,7 @@ func (x *scene) another() *Source {
 func running(started int, changes ...func(*api.PodStatus)) step {
 	return func(x *scene) {
 		pod := api.PodStatus{Current: true, Node: "node", Reported: true, Ready: true, HasRun: true, Started: true, LastStart: at(started).Time}
+		pod.Reads = workload.Reads{{Ref: app}}
 		pod.Name, pod.Born = fmt.Sprint("web-", len(x.statuses)), at(started)
 		for _, change := range changes {
 			change(&pod)

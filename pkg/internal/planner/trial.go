@@ -256,7 +256,7 @@ func (p *builder) nameWhatPodsWereGiven(unproven []*decision) bool {
 // or it is not to be taken back, and may still recover.
 func (p *builder) followFailedTrial(trial *configrev.Trial, unproven []*decision) {
 	p.noteNoCanary(trial, unproven)
-	if !p.moveOn(trial, unproven) && !p.leaveQuarantined(trial, unproven) {
+	if !p.moveOn(trial, unproven) {
 		p.bake(trial, unproven)
 	}
 	if p.status.Trial != nil {
