@@ -64,6 +64,7 @@ func (r *Executor) chooseForWorkload(pod *corev1.Pod, owner *metav1.OwnerReferen
 	}
 	return func(p planner.NewPod) *api.Revision {
 		p.Status, p.Ran = statusOf(status, p.Ref), cmp.Or(trimmed.Stamp(p.Ref), planner.Runs(entry, p.Ref))
+		p.Trial = status.Status.Trial
 		return p.Snapshot()
 	}
 }

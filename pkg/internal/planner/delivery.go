@@ -74,6 +74,8 @@ type NewPod struct {
 	// Status is how the pod's workload stands with the source, and Ran the version that the pod's template runs.
 	Status configrev.SourceStatus
 	Ran    string
+	// Trial is the workload's open one, if any.
+	Trial *configrev.Trial
 }
 
 // Snapshot returns the proven revision whose snapshot a workload's pod is to mount, or nil.
@@ -85,6 +87,9 @@ func (p NewPod) Snapshot() *api.Revision {
 	case r != nil && r == present && p.Ran != p.Status.Proven && r.Version != p.Status.Replaces:
 		// Its template is on trial, and the ConfigStatus may not show that yet.
 		return nil
+	case p.Status.PodsFailedOn != "" && p.isOnTrial():
+		// Only the pods of older templates are kept from the content. A trial's must read what they are to prove.
+		return nil
 	case r == nil || r.Proof == nil || r.HaltedAt != "" || p.Ran == p.Status.Replaces:
 		r = p.orAbsent(p.Revisions.Find(p.Status.NewPods))
 	}
@@ -92,6 +97,10 @@ func (p NewPod) Snapshot() *api.Revision {
 		return nil
 	}
 	return p.ifItFits(r)
+}
+
+func (p NewPod) isOnTrial() bool {
+	return p.Trial != nil && p.Ran != "" && p.Ran != p.Status.Proven && p.Ran == versionIn(p.Trial.Contents, p.Ref)
 }
 
 // Fallback returns the revision whose snapshot a CronJob's pod is to mount, or nil. Status is that of any workload which

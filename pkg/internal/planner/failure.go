@@ -106,7 +106,7 @@ func (p *builder) moveOn(trial *configrev.Trial, unproven []*decision) bool {
 		return p.tryOtherContent(unproven)
 	}
 	leaving := p.suspects(trial, unproven)
-	if trial.Blameless {
+	if trial.Blameless && trial.Cause == configrev.CauseChange {
 		// The content was no cure. That says nothing against it, but a failure elsewhere does.
 		leaving = slices.DeleteFunc(slices.Clone(changesIn(unproven)), func(d *decision) bool {
 			r := d.Revisions.Find(d.runs)
@@ -217,7 +217,7 @@ func (p *builder) followTakenBack(trial *configrev.Trial) {
 		return versionIn(trial.TakenBackTo, d.Ref) == ""
 	})
 	secrets := slices.DeleteFunc(slices.Clone(back), func(d *decision) bool {
-		return d.Kind != source.Secret || !p.mayHoldBack(d.Source) || trial.Failure.Overtaken
+		return d.Kind != source.Secret || !p.mayHoldBack(d.Source) || trial.Failure.Overtaken || trial.Blameless
 	})
 	pods := p.currentPods()
 	healthyFor, healthy := p.healthyFor(trial)

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -15,11 +16,15 @@ func checkHalted(f *Facts, s *Source) *objection {
 	switch {
 	case s.HaltedAt == "" || (!s.Quarantined && s.Method != settings.StagedWhenShared):
 		return nil
-	case !s.Quarantined && f.mayBeRevoked(s):
-		return nil
 	case !s.Quarantined:
 		why := "the staged roll halted at " + s.HaltedAt + ", and stays so until a key that it reads changes"
-		return &objection{why: why, reason: event.RollSkipped}
+		o := &objection{why: why, reason: event.RollSkipped}
+		if f.mayBeRevoked(s) {
+			if o.until = f.nextCure(s); !o.until.After(f.Now) {
+				return nil
+			}
+		}
+		return o
 	case s.Kind == source.Secret && f.Policy.Guarded() && !f.mayHoldBack(s):
 		// The old certificate is about to expire, or the Secret is no longer rewindable. The new one is all there is.
 		return nil
@@ -31,13 +36,24 @@ func checkHalted(f *Facts, s *Source) *objection {
 	return o
 }
 
+// cureInterval is how long a workload that is down on both Secrets stays on the old one.
+const cureInterval = 10 * time.Minute
+
 // mayBeRevoked reports whether a workload is down on an old Secret, and may try the new one although that has failed
-// elsewhere. The cause may as well be an outage, so it gets one trial, and only if it can be sent back.
+// elsewhere. The cause may as well be an outage, so it must be possible to send it back.
 func (f *Facts) mayBeRevoked(s *Source) bool {
-	failedOnIt := func(t configrev.Trial) bool { return t.Failure != nil && versionIn(t.Contents, s.Ref) == s.Version }
-	trial := f.openTrial()
-	return s.Kind == source.Secret && f.awaitsCure() && f.mayHoldBack(s) && f.Policy.UndoOnFailure &&
-		s.HaltedAt != f.Workload.String() && !slices.ContainsFunc(f.Stored.Trials, failedOnIt) && (trial == nil || !failedOnIt(*trial))
+	return s.Kind == source.Secret && f.awaitsCure() && f.mayHoldBack(s) && f.Policy.UndoOnFailure && s.HaltedAt != f.Workload.String()
+}
+
+// nextCure is when such a workload may try the new Secret again. While an outage lasts, nothing shows which one will work
+// afterwards, so it comes to rest on neither. Its pods are all down, and lose nothing by a restart.
+func (f *Facts) nextCure(s *Source) (at time.Time) {
+	for _, t := range append(slices.Clone(f.Stored.Trials), *cmp.Or(f.Stored.Trial, &configrev.Trial{})) {
+		if t.Failure != nil && versionIn(t.Contents, s.Ref) == s.Version {
+			at = latest(at, t.Failure.At.Add(cureInterval))
+		}
+	}
+	return at
 }
 
 // expiring is when the workload may no longer be held on the certificate that it has proven, if that is to come.

@@ -25,8 +25,7 @@ func (p *builder) noteFailedContent() {
 			continue
 		}
 		for _, d := range configMapsFirst(slices.DeleteFunc(slices.Clone(p.decisions), func(d *decision) bool {
-			onTrial := d.isUnproven() && d.runs == d.Version
-			return (!d.waitsLong() && !onTrial) || !p.readsAhead(pod, d) || !p.mayFailOnSource(pod, d)
+			return (!d.waitsLong() && !d.isUnproven()) || !p.readsAhead(pod, d) || !p.mayFailOnSource(pod, d)
 		})) {
 			d.failedOn = cmp.Or(d.failedOn, configrev.FailedOnPresent)
 		}
@@ -45,7 +44,8 @@ func (p *builder) readsAhead(pod api.PodStatus, d *decision) bool {
 		return false
 	}
 	if isOfOldReplicaSet(pod) {
-		return pod.Stamps.Stamp(d.Ref) != d.Version
+		stamp := pod.Stamps.Stamp(d.Ref)
+		return stamp != d.Version && (stamp != d.runs || !d.DiffFromRunning.Same())
 	}
 	return !d.DiffFromRunning.Same() && !p.podWaitsForAPerson(pod)
 }
@@ -149,8 +149,9 @@ func (p *builder) followDeletedPod(pods []api.PodStatus) bool {
 		return true
 	}
 	replacements := slices.DeleteFunc(slices.Clone(pods), func(pod api.PodStatus) bool {
-		// Until a pod without snapshots has started, it is not known to have read anything.
-		showsNothing := len(pod.Snapshots) == 0 && !pod.HasRun && !pod.MissesKey
+		// A pod that has missed a snapshot counts as distrusted only once it has started.
+		showsNothing := !pod.HasRun && !pod.MissesKey &&
+			slices.ContainsFunc(p.decisions, func(d *decision) bool { return p.newPodsGet(d) != "" && p.readsAhead(pod, d) })
 		return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time) || showsNothing
 	})
 	// Only the newest shows whether the pod webhook answers now.

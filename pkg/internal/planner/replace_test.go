@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	configrev "github.com/configrev/configrev/pkg/apis/configrev/v1alpha1"
 	"github.com/configrev/configrev/pkg/internal/api"
 	"github.com/configrev/configrev/pkg/internal/api/format"
 	"github.com/configrev/configrev/pkg/internal/api/settings"
@@ -55,7 +56,7 @@ func TestPodsThatMeetASecretAheadOfTheirTemplate(t *testing.T) {
 	hangs := func(p *api.PodStatus) { p.Ready, p.LastStart, p.ReadySince = false, at(1).Time, at(102).Time }
 	noWebhook := func(x *scene) { x.Config.PodWebhook = false }
 	released := []step{entry(b, 1), label(format.State{Stamp: b, Seen: b, Phase: format.Released, Detail: format.At(at(101).Time)})}
-	for name, c := range map[string]struct {
+	for name, test := range map[string]struct {
 		// One pass comes before the edit and the steps, and then one for each of later, 20 seconds apart.
 		before pods
 		steps  []step
@@ -107,12 +108,26 @@ func TestPodsThatMeetASecretAheadOfTheirTemplate(t *testing.T) {
 			later: append([]pods{{named("one", hangs, crashedOnce)}}, twice(one)...), newPods: a, deletes: []string{"one"},
 		},
 		"a replacement that misses its snapshot": {
-			later:   slices.Concat(twice(one), []pods{{named("three", notStarted)}}, twice(named("three", crashed))),
+			later: slices.Concat(twice(one), []pods{{named("three", notStarted, func(p *api.PodStatus) {
+				p.Snapshots = map[string]string{"ccm-other": c}
+			})}}, twice(named("three", crashed))),
 			newPods: a, deletes: []string{"one"},
 		},
 		"a halted Secret is no cure": {
 			steps: []step{haltedAtAPI}, rolls: []string{b, a},
 			later: slices.Concat(twice(hangs), twice(hangs), []pods{{one}}, twice(oldFails), twice(oldFails), twice(oldFails)),
+		},
+		"it is tried again after ten minutes": {
+			steps: []step{haltedAtAPI}, rolls: []string{b, a, b},
+			later: slices.Concat(twice(hangs), twice(hangs), []pods{{one}}, slices.Repeat([]pods{{oldFails}}, 30)),
+		},
+		"the outage ends, and nothing is quarantined": {
+			steps: []step{haltedAtAPI}, rolls: []string{b, a},
+			later: slices.Concat(twice(hangs), twice(hangs), []pods{{one}}, slices.Repeat([]pods{{onSnapshotA}}, 40)),
+		},
+		"an old pod, after an edit of another key": {
+			steps: append(slices.Clone(released), holds(bUnread, 102)),
+			later: twice(one, named("old", ofOlderTemplate, crashed)), newPods: a, deletes: []string{"old"},
 		},
 		"a halted Secret that a controller owns": {
 			steps: []step{haltedAtAPI, func(x *scene) { x.s.Object.Controlled = true }}, later: append(twice(hangs), twice(hangs)...),
@@ -123,21 +138,36 @@ func TestPodsThatMeetASecretAheadOfTheirTemplate(t *testing.T) {
 			m := passes{steps: []step{live, rolled(a), provenA, staged, withPodWebhook, func(x *scene) {
 				x.Workload.Settings.Protect = settings.On
 			}}}
-			m.after(0, c.before...)
-			m.steps = slices.Concat(m.steps, []step{holds(b, 101), waitsForAPI}, c.steps)
+			m.after(0, test.before...)
+			m.steps = slices.Concat(m.steps, []step{holds(b, 101), waitsForAPI}, test.steps)
 			// The steps may write the template, so only the ConfigStatus is carried over.
 			m.written = arrange(m.steps...)
 			m.written.Stored = m.last.ConfigStatus
 			var deletes []string
-			for _, changes := range c.later {
+			for _, changes := range test.later {
 				for _, d := range m.after(20, changes...).Deletes {
 					deletes = append(deletes, d.Pod.Name)
 				}
 			}
-			if got := m.last.ConfigStatus.Sources[0].NewPods; got != c.newPods || !slices.Equal(deletes, c.deletes) || m.quarantine != nil {
+			if got := m.last.ConfigStatus.Sources[0].NewPods; got != test.newPods || !slices.Equal(deletes, test.deletes) || m.quarantine != nil {
 				t.Errorf("new pods get %q, %v were deleted, and the quarantine is %v", got, deletes, m.quarantine)
 			}
-			m.expectRolls(t, c.rolls...)
+			m.expectRolls(t, test.rolls...)
 		})
+	}
+}
+
+func TestOnlyOlderTemplatesAreKeptFromASecretOnTrial(t *testing.T) {
+	useSecret(t)
+	pod := NewPod{
+		Read:      workload.Read{Ref: app},
+		Revisions: arrange(holds(a, 1), provenA, holds(b, 50), holds(c, 60)).s.Revisions,
+		Status:    configrev.SourceStatus{Runs: b, Present: c, Proven: a, NewPods: a, PodsFailedOn: configrev.FailedOnPresent},
+		Trial:     &configrev.Trial{Contents: []configrev.Content{{Source: app.String(), Version: b}}},
+	}
+	for ran, wantsOld := range map[string]bool{a: true, "": true, b: false} {
+		if pod.Ran = ran; (pod.Snapshot() != nil) != wantsOld {
+			t.Errorf("a pod of a template that runs %q gets %+v", ran, pod.Snapshot())
+		}
 	}
 }
