@@ -40,7 +40,9 @@ func (p *builder) noteFailedContent() {
 
 // readsAhead reports whether a pod reads a source itself, and is of a template that was not rolled for its content.
 func (p *builder) readsAhead(pod api.PodStatus, d *decision) bool {
-	if _, reads := pod.Reads.Find(d.Ref); !reads || pod.SnapshotOf(d.Ref) != "" || !p.mayHoldBack(d.Source) || d.record.Proven == "" || d.record.Proven == d.Version {
+	_, reads := pod.Reads.Find(d.Ref)
+	hasOtherProven := d.record.Proven != "" && d.record.Proven != d.Version
+	if !reads || pod.SnapshotOf(d.Ref) != "" || !p.mayHoldBack(d.Source) || !hasOtherProven {
 		return false
 	}
 	if isOfOldReplicaSet(pod) {
@@ -73,6 +75,7 @@ func (p *builder) distrustedIn(pod api.PodStatus) *decision {
 	return nil
 }
 
+// isKeptFrom is distrustedIn for one source.
 func (p *builder) isKeptFrom(pod api.PodStatus, d *decision) bool {
 	holds := cmp.Or(pod.SnapshotOf(d.Ref), d.Version)
 	r := d.Revisions.Find(holds)
