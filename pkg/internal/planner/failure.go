@@ -14,6 +14,7 @@ import (
 // failTrial stores the failure with its evidence, keeps the content from other readers, and moves the workload on.
 func (p *builder) failTrial(trial *configrev.Trial, unproven []*decision, fault string, evidence *configrev.Evidence) {
 	if last := trial.LastExit; last != nil && evidence != nil && evidence.ExitCode == nil && evidence.Restarts > 0 {
+		// The kubelet no longer says how the container exited.
 		evidence = last
 	}
 	trial.Phase, trial.HealthySince, trial.LastExit = configrev.TrialFailed, nil, nil
@@ -107,7 +108,7 @@ func (p *builder) moveOn(trial *configrev.Trial, unproven []*decision) bool {
 	}
 	leaving := p.suspects(trial, unproven)
 	if trial.Blameless && trial.Cause == configrev.CauseChange {
-		// The content was no cure. That says nothing against it, but a failure elsewhere does.
+		// The workload was failing before, so it goes back only from content that has failed elsewhere too.
 		leaving = slices.DeleteFunc(slices.Clone(changesIn(unproven)), func(d *decision) bool {
 			r := d.Revisions.Find(d.runs)
 			return r == nil || r.HaltedAt == "" || !p.mayHoldBack(d.Source) || d.record.baseline() == d.runs

@@ -23,6 +23,18 @@ func TestAReaderThatWentFirstAsACureLeavesQuarantinedContent(t *testing.T) {
 	m.expectRolls(t, b, a)
 }
 
+func TestARequestedRollOfAFailingWorkloadIsNotTakenBack(t *testing.T) {
+	for phase, goesBack := range map[format.Phase]bool{format.Rolled: true, format.Requested: false} {
+		witness := label(format.State{Stamp: b, Seen: b, Phase: phase, Detail: format.At(at(20).Time)})
+		m := passes{steps: onTrial(witness, haltedAtAPI, func(x *scene) {
+			x.Stored.Trial, x.Stored.FailingSince = nil, seconds(at(15).Time)
+		})}
+		if p := m.after(0, crashed); p.ConfigStatus.Trial.Failure == nil || (p.Stamping != nil) != goesBack {
+			t.Errorf("in the phase %q, the trial is %+v and the write %+v", phase, p.ConfigStatus.Trial, p.Stamping)
+		}
+	}
+}
+
 func TestAnEditOnTopOfAFailedRelease(t *testing.T) {
 	for name, test := range map[string]struct {
 		healthySince int

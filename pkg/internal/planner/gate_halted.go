@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -20,7 +19,7 @@ func checkHalted(f *Facts, s *Source) *objection {
 		why := "the staged roll halted at " + s.HaltedAt + ", and stays so until a key that it reads changes"
 		o := &objection{why: why, reason: event.RollSkipped}
 		if f.mayBeRevoked(s) {
-			if o.until = f.nextCure(s); !o.until.After(f.Now) {
+			if o.until = f.nextTryOfSecret(s); !o.until.After(f.Now) {
 				return nil
 			}
 		}
@@ -36,8 +35,8 @@ func checkHalted(f *Facts, s *Source) *objection {
 	return o
 }
 
-// cureInterval is how long a workload that is down on both Secrets stays on the old one.
-const cureInterval = 10 * time.Minute
+// secretRetryInterval is how long a workload that has failed on the old Secret and the new one stays on the old one.
+const secretRetryInterval = 10 * time.Minute
 
 // mayBeRevoked reports whether a workload is down on an old Secret, and may try the new one although that has failed
 // elsewhere. The cause may as well be an outage, so it must be possible to send it back.
@@ -45,15 +44,24 @@ func (f *Facts) mayBeRevoked(s *Source) bool {
 	return s.Kind == source.Secret && f.awaitsCure() && f.mayHoldBack(s) && f.Policy.UndoOnFailure && s.HaltedAt != f.Workload.String()
 }
 
-// nextCure is when such a workload may try the new Secret again. While an outage lasts, nothing shows which one will work
-// afterwards, so it comes to rest on neither. Its pods are all down, and lose nothing by a restart.
-func (f *Facts) nextCure(s *Source) (at time.Time) {
-	for _, t := range append(slices.Clone(f.Stored.Trials), *cmp.Or(f.Stored.Trial, &configrev.Trial{})) {
-		if t.Failure != nil && versionIn(t.Contents, s.Ref) == s.Version {
-			at = latest(at, t.Failure.At.Add(cureInterval))
-		}
+// nextTryOfSecret is when such a workload may try the new Secret again. While an outage lasts, nothing shows which Secret
+// will work afterwards, so the workload tries each in turn. Its pods are all down, and lose nothing by a restart.
+func (f *Facts) nextTryOfSecret(s *Source) (at time.Time) {
+	for _, t := range f.failedTrialsOf(s) {
+		at = latest(at, t.Failure.At.Add(secretRetryInterval))
 	}
 	return at
+}
+
+// failedTrialsOf returns the workload's trials, ended or open, that failed on a source's present content.
+func (f *Facts) failedTrialsOf(s *Source) []configrev.Trial {
+	trials := slices.Clone(f.Stored.Trials)
+	if open := f.openTrial(); open != nil {
+		trials = append(trials, *open)
+	}
+	return slices.DeleteFunc(trials, func(t configrev.Trial) bool {
+		return t.Failure == nil || versionIn(t.Contents, s.Ref) != s.Version
+	})
 }
 
 // expiring is when the workload may no longer be held on the certificate that it has proven, if that is to come.
@@ -78,12 +86,8 @@ func checkTakenBack(f *Facts, s *Source) *objection {
 // checkFirstTrial keeps a new workload off the content that it failed on when it was created, until it has proven the
 // fallback. Nothing is quarantined for such a failure, but from there a trial can show whether the content was the cause.
 func checkFirstTrial(f *Facts, s *Source) *objection {
-	failedOnIt := func(t configrev.Trial) bool {
-		return t.Cause == configrev.CauseCreation && t.Failure != nil && versionIn(t.Contents, s.Ref) == s.Version
-	}
-	trial := f.openTrial()
-	if s.Record.Proven != "" || trial == nil || !f.mayHoldBack(s) ||
-		(!failedOnIt(*trial) && !slices.ContainsFunc(f.Stored.Trials, failedOnIt)) {
+	atCreation := func(t configrev.Trial) bool { return t.Cause == configrev.CauseCreation }
+	if s.Record.Proven != "" || f.openTrial() == nil || !f.mayHoldBack(s) || !slices.ContainsFunc(f.failedTrialsOf(s), atCreation) {
 		return nil
 	}
 	return &objection{why: "it failed on that content when it was created, and has yet to prove the earlier one", status: Held}

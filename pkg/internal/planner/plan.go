@@ -93,7 +93,7 @@ type decision struct {
 	// shown replaces the status for users where the pods contradict it.
 	shown    SyncStatus
 	shownWhy string
-	// failedOn lasts for as long as the source holds that content, and the workload has not proven it.
+	// failedOn is the source's PodsFailedOn. It is kept until the source changes, or the workload proves its content.
 	failedOn configrev.PodsFailedOn
 	// noCanary means that its trial can say nothing about the content, so that no other reader waits for it.
 	noCanary bool

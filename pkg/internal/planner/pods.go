@@ -52,7 +52,7 @@ func (p *builder) followPods(runsUnproven bool) {
 // may be failing on that edit.
 func (p *builder) noteFailing(mayBegin bool) {
 	pods := p.currentPods()
-	// A roll that waits would go out of turn, and could not be blamed. One crash is not cause enough for that.
+	// FailingSince lets a waiting roll skip its turn, with no undo if it fails. So while one waits, one crash is not enough.
 	waits := slices.ContainsFunc(p.decisions, (*decision).waitsLong)
 	isDown := func(pod api.PodStatus) bool { return p.isDown(pod) && (!waits || p.faultOf(pod) != "") }
 	switch {

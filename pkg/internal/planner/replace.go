@@ -20,26 +20,31 @@ const replacementTime = 30 * time.Second
 // such pods get what the workload has proven. That blames nothing, since the pod may have had only part of a change
 // whose parts work only together. If a pod then fails on the old Secret too, that may have been revoked.
 func (p *builder) noteFailedContent() {
+	if !p.Policy.UndoOnFailure {
+		return
+	}
 	for _, pod := range p.podStatuses() {
-		if !p.Policy.UndoOnFailure || p.faultOf(pod) == "" {
+		if p.faultOf(pod) == "" {
 			continue
 		}
-		for _, d := range configMapsFirst(slices.DeleteFunc(slices.Clone(p.decisions), func(d *decision) bool {
-			return (!d.waitsLong() && !d.isUnproven()) || !p.readsAhead(pod, d) || !p.mayFailOnSource(pod, d)
-		})) {
+		causes := slices.DeleteFunc(slices.Clone(p.decisions), func(d *decision) bool {
+			return (!d.waitsLong() && !d.isUnproven()) || !p.readsBeforeItsRoll(pod, d) || !p.mayFailOnSource(pod, d)
+		})
+		for _, d := range configMapsFirst(causes) {
 			d.failedOn = cmp.Or(d.failedOn, configrev.FailedOnPresent)
 		}
 		for _, d := range p.decisions {
 			if d.failedOn == configrev.FailedOnPresent && p.hasOldSecret(pod, d) {
-				// This is the last replacement, and it is not for lack of a webhook that it has to go as well.
+				// This pod replaced the last one that we deleted, and now has to go too. If we still remembered that
+				// deletion, followDeletedPod would take the pod for one that missed its snapshot, and stop.
 				d.failedOn, p.status.DeletedPod = configrev.FailedOnBoth, nil
 			}
 		}
 	}
 }
 
-// readsAhead reports whether a pod reads a source itself, and is of a template that was not rolled for its content.
-func (p *builder) readsAhead(pod api.PodStatus, d *decision) bool {
+// readsBeforeItsRoll reports whether a pod reads a source itself, and is of a template that was not rolled for its content.
+func (p *builder) readsBeforeItsRoll(pod api.PodStatus, d *decision) bool {
 	_, reads := pod.Reads.Find(d.Ref)
 	hasOtherProven := d.record.Proven != "" && d.record.Proven != d.Version
 	if !reads || pod.SnapshotOf(d.Ref) != "" || !p.mayHoldBack(d.Source) || !hasOtherProven {
@@ -82,12 +87,12 @@ func (p *builder) isKeptFrom(pod api.PodStatus, d *decision) bool {
 	switch {
 	case r == nil || (pod.SnapshotOf(d.Ref) == "" && !pod.MayHaveRead(d.Ref, d.Since.Time.Add(-clockSkew))):
 		return false
-	case d.failedOn == configrev.FailedOnPresent && p.readsAhead(pod, d) && !p.failedBefore(pod):
+	case d.failedOn == configrev.FailedOnPresent && p.readsBeforeItsRoll(pod, d) && !p.failedBefore(pod):
 		return true
 	case d.failedOn == configrev.FailedOnBoth && !d.isSuspect() && p.hasOldSecret(pod, d):
 		_, ofItsTemplate := pod.Stamps.Snapshots()[d.Ref]
 		return !ofItsTemplate && (isOfOldReplicaSet(pod) || !d.UsesSnapshot) && !p.podWaitsForAPerson(pod)
-	case holds == d.runs || holds == d.record.Proven || (isOfOldReplicaSet(pod) && !p.readsAhead(pod, d)):
+	case holds == d.runs || holds == d.record.Proven || (isOfOldReplicaSet(pod) && !p.readsBeforeItsRoll(pod, d)):
 		return false
 	case holds == d.Version:
 		return d.isSuspect()
@@ -154,7 +159,7 @@ func (p *builder) followDeletedPod(pods []api.PodStatus) bool {
 	replacements := slices.DeleteFunc(slices.Clone(pods), func(pod api.PodStatus) bool {
 		// A pod that has missed a snapshot counts as distrusted only once it has started.
 		showsNothing := !pod.HasRun && !pod.MissesKey &&
-			slices.ContainsFunc(p.decisions, func(d *decision) bool { return p.newPodsGet(d) != "" && p.readsAhead(pod, d) })
+			slices.ContainsFunc(p.decisions, func(d *decision) bool { return p.newPodsGet(d) != "" && p.readsBeforeItsRoll(pod, d) })
 		return string(pod.UID) == last.UID || pod.Born.Time.Before(last.At.Time) || showsNothing
 	})
 	// Only the newest shows whether the pod webhook answers now.

@@ -167,10 +167,11 @@ func (s *summary) addUser(user string, refs []source.Ref) {
 func (l *listCache) listContent(ctx context.Context, mentions usage.Mentions, s *summary) error {
 	return l.client.EachSource(ctx, source.ConfigMap, l.namespace, contentPageSize, func(o *api.Object) {
 		user := source.Ref{Kind: source.ConfigMap, Name: o.Name}
-		for _, key := range o.Content.Keys() {
-			value, _ := o.Content.Value(key)
-			s.addUser(user.String(), mentions.In(o.Name, string(value)))
+		texts := slices.Collect(maps.Values(o.Content.Text))
+		for _, value := range o.Content.Binary {
+			texts = append(texts, string(value))
 		}
+		s.addUser(user.String(), mentions.In(o.Name, texts...))
 	})
 }
 
